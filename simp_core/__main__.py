@@ -1,0 +1,3 @@
+from simp_core.cli.main import main
+
+main()

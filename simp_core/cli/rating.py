@@ -1,0 +1,57 @@
+"""`simp ratings export` and `simp ratings score`."""
+
+import json
+
+from simp_core.cli.console import Count, Files, Json, name_files, show, show_table
+from simp_core.errors import InputError
+
+
+def export(
+    sheet: str, /, *, source: str, output: Files, key: str, sentences: Count = 100, seed: int = 0
+) -> None:
+    """Write a blind, shuffled sheet on which people rate grammar and meaning from 1 to 4.
+
+    Args:
+        sheet: The .xlsx or .csv file to write. Give each rater a copy.
+        source: The original sentences, one a line.
+        output: One file of outputs for each system.
+        key: The file to write that names each item's system. Keep it from the raters.
+        sentences: How many sentences to draw.
+        seed: Decides the draw and the order.
+    """
+    from simp_core import storage
+    from simp_core.evaluation.ratings import export_sheet
+    from simp_core.evaluation.testset import TestSet
+
+    for path in (sheet, key):
+        if storage.is_file(path) or storage.real(sheet) == storage.real(key):
+            raise InputError(f"{path}: exists already, and ratings could be lost; choose another name")
+    test_set = TestSet.read(source, [source])
+    outputs = {name: test_set.read_output(path) for name, path in name_files(output).items()}
+    items = export_sheet(sheet, key, test_set.sources, outputs, sentences, seed)
+    show({"items": items, "sheet": sheet, "key": key}, as_json=False)
+
+
+def score(*sheets: str, key: str, as_json: Json = False) -> None:
+    """Give the mean, mode, median and agreement of filled sheets.
+
+    Args:
+        sheets: One filled sheet for each rater.
+        key: The key that `simp ratings export` wrote.
+    """
+    from simp_core.evaluation.ratings import score_sheets
+
+    if not sheets:
+        raise InputError("give at least one filled sheet")
+    figures = score_sheets(key, list(name_files(sheets).values()))
+    if as_json:
+        print(json.dumps(figures))
+        return
+
+    def cell(value: float | None) -> str:
+        return "-" if value is None else f"{value:.2f}".removesuffix(".00")
+
+    for criterion, agreement in figures["agreement"].items():
+        rows = [[name, *map(cell, system[criterion].values())] for name, system in figures["systems"].items()]
+        show_table([criterion, "ratings", "mean", "mode", "median"], rows)
+        print(f"agreement: alpha {cell(agreement['alpha'])}, exact {cell(agreement['exact'])}%\n")

@@ -1,0 +1,1 @@
+"""Training and simplifying on Ray. Nothing else imports Ray."""

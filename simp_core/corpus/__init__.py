@@ -1,0 +1,1 @@
+"""Reading a corpus, and the shards and manifest of its output."""

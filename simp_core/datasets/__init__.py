@@ -1,0 +1,1 @@
+"""The public corpora, rules and word lists, and how to fetch them."""

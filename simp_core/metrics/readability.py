@@ -1,0 +1,40 @@
+"""Measures of how easy a text is: reading grade, and the share of words in a core vocabulary."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from simp_core.metrics.measure import Floats, Measure, percentages, ratio
+from simp_core.rules.vocabulary import Vocabulary
+from simp_core.text.english import syllables
+from simp_core.text.language import Language
+
+
+def readability(texts: Sequence[str], language: Language) -> Measure:
+    """Words per sentence (`slen`) and, in English, syllables per word (`wlen`) and the grade (`fkgl`)."""
+    english = language.code == "en"
+    rows = []
+    for text in texts:
+        words = language.words(text)
+        sentences = language.count_sentences(text) if words else 0
+        rows.append([sentences, len(words), sum(map(syllables, words)) if english else 0])
+
+    def score(sums: Floats) -> dict[str, Floats]:
+        slen, wlen = ratio(sums[..., 1], sums[..., 0]), ratio(sums[..., 2], sums[..., 1])
+        return (
+            {"fkgl": 0.39 * slen + 11.8 * wlen - 15.59, "wlen": wlen, "slen": slen}
+            if english
+            else {"slen": slen}
+        )
+
+    signature = "readability|punctuation:dropped" + ("|syllables:vowel-groups" if english else "")
+    return Measure(signature, np.array(rows, dtype=np.float64).reshape(-1, 3), score)
+
+
+def simplicity(texts: Sequence[str], vocabulary: Vocabulary, language: Language) -> Measure:
+    """The mean share of a sentence's words that are core or exempt. An empty output scores 0."""
+    analysed = (language.analyse(text) for text in texts)
+    shares = [sum(map(vocabulary.allows, words)) / max(len(words), 1) for words in analysed]
+    digest = hashlib.sha256(" ".join(sorted(vocabulary.words)).encode()).hexdigest()[:8]
+    return percentages(f"simplicity|words:{len(vocabulary.words)}|list:{digest}", {"simplicity": shares})

@@ -1,0 +1,1 @@
+"""The backbone, the rule memory, the controls and the model folder."""

@@ -1,0 +1,68 @@
+"""Controls: measured on each training pair, set by the level when simplifying (after Martin et al. 2020)."""
+
+from typing import NamedTuple
+
+import torch
+from rapidfuzz.distance import LCSseq
+from torch import Tensor, nn
+
+from simp_core.model.description import LevelSettings
+from simp_core.text.sentences import count_sentences
+from simp_core.text.words import rarity, words
+
+_MOST_SPLITS = 2
+_STEPS = 8
+_EVERYDAY = 3.5
+# T5's embeddings are about ten times larger than its other weights.
+_GAIN = 4
+
+
+class Controls(NamedTuple):
+    length: float
+    similarity: float
+    difficulty: float
+    splits: float
+
+
+# The range over which each control has an effect.
+_LOWEST = Controls(length=0.3, similarity=0.3, difficulty=0.5, splits=0)
+_HIGHEST = Controls(length=1.3, similarity=1.0, difficulty=1.3, splits=_MOST_SPLITS)
+
+
+def measure(source: str, target: str) -> Controls:
+    old, new = words(source), words(target)
+    return Controls(
+        length=len(target) / len(source),
+        # The share of the target that is copied in order, which deleting alone does not lower.
+        similarity=LCSseq.similarity(old, new) / max(len(new), 1),
+        difficulty=_difficulty(new) / _difficulty(old),
+        splits=max(0, count_sentences(target) - count_sentences(source)),
+    )
+
+
+def request(level: LevelSettings, source: str) -> Controls:
+    splits = max(0, len(source.split()) - 1) // level.split_over if level.split_over else 0
+    return Controls(level.length, level.similarity, level.difficulty, min(splits, _MOST_SPLITS))
+
+
+def _difficulty(sentence: list[str]) -> float:
+    """The mean rarity beyond that of everyday words, plus a constant that steadies the ratio."""
+    return 0.25 + sum(max(0, rarity(word) - _EVERYDAY) for word in sentence) / max(len(sentence), 1)
+
+
+class ControlEmbedding(nn.Module):
+    """The vectors added to every input of encoder and decoder: piecewise linear in each control."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(len(Controls._fields) * _STEPS, 2 * width))
+
+    def forward(self, controls: Tensor) -> tuple[Tensor, Tensor]:
+        """[sentences, controls] -> twice [sentences, width]"""
+        lowest, highest = controls.new_tensor(_LOWEST), controls.new_tensor(_HIGHEST)
+        # Counted from the values of an unchanged sentence, which get no vector.
+        unchanged = controls.new_tensor([Controls(1, 1, 1, 0)])
+        position = (torch.cat([controls, unchanged]) - lowest) / (highest - lowest) * _STEPS
+        steps = (position[..., None] - torch.arange(_STEPS, device=controls.device)).clamp(0, 1).flatten(1)
+        encoder, decoder = (_GAIN * (steps[:-1] - steps[-1]) @ self.weight).chunk(2, dim=-1)
+        return encoder, decoder

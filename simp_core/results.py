@@ -1,0 +1,50 @@
+"""What simplifying a text gives, and the interface of anything that rewrites sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+
+class Status(StrEnum):
+    """What happened to a text. A text of several sentences has the last of their statuses in this order."""
+
+    EMPTY = "empty"
+    UNCHANGED = "unchanged"
+    SIMPLIFIED = "simplified"
+    TOO_LONG = "too_long"
+    UNSAFE = "unsafe"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`source[start:end]` became `replacement`. Offsets count Unicode code points.
+
+    `rule` is "hard -> simple" where a rule applied. `reason` is set on a sentence that was passed
+    through, whose replacement is then its own text.
+    """
+
+    start: int
+    end: int
+    replacement: str
+    rule: str | None = None
+    reason: Status | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    """A simplified text. Applying `edits` to the source gives `text`."""
+
+    text: str | None
+    status: Status
+    edits: tuple[Edit, ...] = ()
+
+
+def passed_through(sentence: str, reason: Status) -> Result:
+    return Result(sentence, reason, (Edit(0, len(sentence), sentence, reason=reason),))
+
+
+class Rewriter(Protocol):
+    def rewrite(self, sentences: Sequence[str]) -> list[Result]:
+        """One result for each sentence. A sentence has single spaces and no line breaks."""

@@ -1,0 +1,1 @@
+"""Paraphrase rules: their table, mining and matching."""

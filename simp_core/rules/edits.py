@@ -1,0 +1,46 @@
+"""Describes a rewrite as edits of its source, naming the rules that they applied."""
+
+from collections.abc import Sequence
+
+from simp_core.results import Edit
+from simp_core.rules.matching import Candidate, find_applications, find_changes
+from simp_core.text.words import tokens
+
+
+def find_edits(source: str, target: str, candidates: Sequence[Candidate] = ()) -> tuple[Edit, ...]:
+    """Edits, in order and without overlap, that turn `source` into exactly `target`."""
+    old, new = _pieces(source), _pieces(target)
+    old_tokens = tokens(source)
+    applied = [
+        (old_tokens[use.change.old.start].start, old_tokens[use.change.old.stop - 1].end, use)
+        for use in find_applications(source, target, candidates)
+        if use.change.old
+    ]
+    edits = []
+    for change in find_changes(old, new):
+        start, new_start = len("".join(old[: change.old.start])), len("".join(new[: change.new.start]))
+        removed = "".join(old[change.old.start : change.old.stop])
+        added = "".join(new[change.new.start : change.new.stop])
+        rules = [
+            str(use.candidate.rule)
+            for first, last, use in applied
+            if first < start + len(removed) and start < last and use.start <= new_start + len(added)
+        ]
+        if removed[:1] == added[:1] == " ":
+            start, removed, added = start + 1, removed[1:], added[1:]
+        edits.append(Edit(start, start + len(removed), added, rules[0] if rules else None))
+    return tuple(edits)
+
+
+def apply_edits(source: str, edits: Sequence[Edit]) -> str:
+    pieces, position = [], 0
+    for edit in edits:
+        pieces += [source[position : edit.start], edit.replacement]
+        position = edit.end
+    return "".join([*pieces, source[position:]])
+
+
+def _pieces(text: str) -> list[str]:
+    """Tokens with the space before them, which together spell the text."""
+    ends = [0, *(token.end for token in tokens(text))]
+    return [text[start:end] for start, end in zip(ends, [*ends[1:], len(text)], strict=True) if start < end]

@@ -1,0 +1,64 @@
+"""A core vocabulary: the words that a reader is expected to know."""
+
+import csv
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+from simp_core import storage
+from simp_core.errors import InputError
+from simp_core.text.language import Word
+
+_HEADINGS = ("word", "words", "headword", "lemma")
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    words: frozenset[str]
+
+    @classmethod
+    def read(cls, path: str) -> Self:
+        """A word a line, a table with a column `word` or else the words first, or JSON such as the NGSL's."""
+        lines = [line for line in storage.read_lines(path) if line.strip()]
+        entries = (
+            _from_json(path, "\n".join(lines))
+            if lines and lines[0].lstrip()[0] in "{["
+            else _from_table(lines)
+        )
+        words = frozenset(word for entry in entries for word in re.split(r"[\s_]+", entry.lower()) if word)
+        if not any(word[0].isalpha() for word in words):
+            raise InputError(f"{path}: holds no words; put them in the first column, or in one named 'word'")
+        return cls(words)
+
+    def allows(self, word: Word) -> bool:
+        return word.exempt or not self.words.isdisjoint(word.forms)
+
+
+def _from_table(lines: list[str]) -> list[str]:
+    delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
+    rows = [[cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))] for line in lines]
+    for index, row in enumerate(rows[:5]):
+        for column, cell in enumerate(row):
+            if (
+                len(row) > 1
+                and cell.lower() in _HEADINGS
+                and (index == 0 or len(rows[0]) == 1 or not rows[0][1])
+            ):
+                return [row[column] for row in rows[index + 1 :] if len(row) > column]
+    return [row[0] for row in rows]
+
+
+def _from_json(path: str, text: str) -> list[str]:
+    def strings(value: Any) -> Iterator[str]:
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict | list):
+            for part in [*value, *value.values()] if isinstance(value, dict) else value:
+                yield from strings(part)
+
+    try:
+        return list(strings(json.loads(text)))
+    except ValueError as error:
+        raise InputError(f"{path}: not valid JSON: {error}") from None

@@ -1,0 +1,1 @@
+"""The neural rewriter and its batched beam search."""

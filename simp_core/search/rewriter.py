@@ -1,0 +1,79 @@
+"""The neural rewriter: sentences to length-sorted batches, through the search, and back to text."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from simp_core.model.controls import request
+from simp_core.model.description import LevelSettings
+from simp_core.model.network import Model, Source
+from simp_core.results import Result, Status, passed_through
+from simp_core.rules.edits import find_edits
+from simp_core.rules.matching import find_candidates
+from simp_core.search.beam import Hypothesis, beam_search
+from simp_core.text.words import has_letters
+
+# Raise this with any change that alters outputs, so that corpus runs do not reuse older ones.
+DECODING_VERSION = 1
+# A heading or label has nothing to simplify, and the model would make a sentence of it.
+_FEWEST_WORDS = 3
+# Source tokens times beams in one batch.
+_BATCH_TOKENS = {"cpu": 2048, "cuda": 65536}
+
+
+class _Task(NamedTuple):
+    place: int
+    source: Source
+    hidden: list[str]
+
+
+class NeuralRewriter:
+    def __init__(self, model: Model, level: LevelSettings, beam_size: int) -> None:
+        self._model, self._level, self._beam_size = model, level, beam_size
+        self._batch_tokens = _BATCH_TOKENS[model.device.type]
+
+    def rewrite(self, sentences: Sequence[str]) -> list[Result]:
+        results = [Result(sentence, Status.UNCHANGED) for sentence in sentences]
+        tasks = []
+        for place, sentence in enumerate(sentences):
+            if len(sentence.split()) < _FEWEST_WORDS:
+                continue
+            if task := self._task(place, sentence):
+                tasks.append(task)
+            else:
+                results[place] = passed_through(sentence, Status.TOO_LONG)
+        for batch in self._batches(tasks):
+            limits = [len(task.source.tokens) * 3 // 2 + 10 for task in batch]
+            found = beam_search(self._model, [task.source for task in batch], self._beam_size, limits)
+            for task, hypotheses in zip(batch, found, strict=True):
+                results[task.place] = self._choose(sentences[task.place], task.hidden, hypotheses)
+        return results
+
+    def _task(self, place: int, sentence: str) -> _Task | None:
+        """None for a sentence that is too long for the model."""
+        limit = self._model.description.max_tokens
+        if sentence.count(" ") >= limit:
+            return None
+        hidden = self._model.tokenizer.unspellable(sentence)
+        text = self._model.tokenizer.hide(sentence, hidden)
+        source = self._model.source(text, request(self._level, sentence))
+        return _Task(place, source, hidden) if len(source.tokens) <= limit else None
+
+    def _batches(self, tasks: list[_Task]) -> Iterator[list[_Task]]:
+        tasks = sorted(tasks, key=lambda task: -len(task.source.tokens))
+        start = 0
+        while start < len(tasks):
+            size = max(1, self._batch_tokens // (max(len(tasks[start].source.tokens), 16) * self._beam_size))
+            yield tasks[start : start + size]
+            start += size
+
+    def _choose(self, sentence: str, hidden: list[str], hypotheses: list[Hypothesis]) -> Result:
+        """The best hypothesis that is whole, or else the source."""
+        tokenizer = self._model.tokenizer
+        for hypothesis in hypotheses:
+            text = tokenizer.restore(tokenizer.decode(hypothesis.tokens), hidden)
+            if text == sentence:
+                return Result(sentence, Status.UNCHANGED)
+            if hypothesis.ended and text and has_letters(text):
+                edits = find_edits(sentence, text, find_candidates(self._model.rules, sentence))
+                return Result(text, Status.SIMPLIFIED, edits)
+        return passed_through(sentence, Status.UNSAFE)

@@ -1,0 +1,109 @@
+"""Japanese, in UniDic short units."""
+
+import os
+import re
+import shlex
+import unicodedata
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+import fugashi
+import unidic_lite
+
+from simp_core.options import LanguageCode
+from simp_core.text.language import Word
+
+# Spaces beside Japanese characters are someone else's segmentation, and would steer ours.
+_SEGMENTING_SPACE = re.compile(r"(?<=[^\x00-\x7f])\s+|\s+(?=[^\x00-\x7f])")
+_SENTENCE_END = re.compile(r"[。！？!?]+(?![」』）)])")
+_DIGITS = str.maketrans("〇一二三四五六七八九", "0123456789", ",")
+_SMALL_UNITS = {"十": 10, "百": 100, "千": 1000}
+_LARGE_UNITS = {"万": 10**4, "億": 10**8, "兆": 10**12}
+_NUMERAL = re.compile(r"(?:\d+(?:,\d{3})*(?:\.\d+)?|[〇一二三四五六七八九十百千万億兆])+")
+_COUNTED = re.compile(r"[一二三四五六七八九十](?:人|日|つ)")
+_NEGATIONS = ("ない", "無い", "ず")
+
+
+class _Unit(NamedTuple):
+    surface: str
+    base: str
+    lemma: str
+    kind: str
+    subkind: str
+
+
+class Japanese:
+    code: LanguageCode = "ja"
+
+    def __init__(self) -> None:
+        # Named outright, since fugashi prefers the full UniDic where it is installed, which splits otherwise.
+        folder = unidic_lite.DICDIR
+        self._tagger = fugashi.Tagger(shlex.join(["-d", folder, "-r", os.path.join(folder, "mecabrc")]))
+        self._units = lru_cache(maxsize=20_000)(self._tag)
+
+    def segment(self, text: str) -> str:
+        return " ".join(unit.surface for unit in self._units(text))
+
+    def words(self, text: str) -> list[str]:
+        return [unit.surface for unit in self._units(text) if unit.kind != "補助記号"]
+
+    def analyse(self, text: str) -> list[Word]:
+        return [
+            Word(
+                (unit.surface, unit.base, unit.lemma),
+                "記号" in unit.kind or unit.subkind in ("固有名詞", "数詞"),
+            )
+            for unit in self._units(text)
+        ]
+
+    def count_sentences(self, text: str) -> int:
+        return sum(bool(piece.strip()) for piece in _SENTENCE_END.split(_SEGMENTING_SPACE.sub("", text)))
+
+    def numbers(self, text: str, *, ambiguous: bool = False) -> set[Decimal]:
+        # The 十 of 十分 ("enough") is no number, so only numerals and counted words are read.
+        numerals = "".join(
+            unit.surface
+            if unit.subkind == "数詞"
+            or unit.surface in (",", ".", "，", "．")
+            or _COUNTED.fullmatch(unit.surface)
+            else " "
+            for unit in self._units(text)
+        )
+        found = _NUMERAL.findall(unicodedata.normalize("NFKC", numerals))
+        return {_value(numeral) for numeral in found if ambiguous or numeral != "一"}
+
+    def new_names(self, source: str, output: str) -> set[str]:
+        known = "".join(source.split())
+        return {
+            unit.surface
+            for unit in self._units(output)
+            if unit.subkind == "固有名詞" and unit.surface not in known
+        }
+
+    def is_negated(self, text: str) -> bool:
+        return any(unit.lemma in _NEGATIONS for unit in self._units(text))
+
+    def _tag(self, text: str) -> list[_Unit]:
+        return [
+            _Unit(
+                word.surface,
+                word.feature.orthBase or word.surface,
+                (word.feature.lemma or word.surface).partition("-")[0],
+                word.feature.pos1,
+                word.feature.pos2,
+            )
+            for word in self._tagger(_SEGMENTING_SPACE.sub("", text))
+        ]
+
+
+def _value(numeral: str) -> Decimal:
+    total = group = last = Decimal(0)
+    for piece in re.findall(r"\d+(?:\.\d+)?|[^\d.]", numeral.translate(_DIGITS)):
+        if piece in _SMALL_UNITS:
+            group, last = group + (last or 1) * _SMALL_UNITS[piece], Decimal(0)
+        elif piece in _LARGE_UNITS:
+            total, group, last = total + (group + last or 1) * _LARGE_UNITS[piece], Decimal(0), Decimal(0)
+        else:
+            last = Decimal(piece)
+    return total + group + last

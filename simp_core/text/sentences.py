@@ -1,0 +1,70 @@
+"""Finds the sentences of a text, leaving its layout outside them."""
+
+import re
+from collections.abc import Iterator
+
+import sentencex
+
+Span = tuple[int, int]
+
+_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
+_LINE_BREAK = re.compile(r"[ \t]*(?:\r\n|\n|\r)[ \t]*")
+_INDENT = re.compile(r"[\s\ufeff]*")
+_MARKER = re.compile(r"(?:(?:[-*+•‣◦▪–>]+|#{1,6}|\(?(?:\d{1,3}(?:\.\d+)*|[a-z]|[ivx]+)[.)]|\[[ x]\])\s+)+")
+_CLOSED = re.compile(r"[.!?:…][\"'”’)\]]*$")
+_OPEN = re.compile(r"(?:,|\b(?:a|an|and|at|by|for|from|in|of|on|or|that|the|to|with|Mr\.|Mrs\.|Dr\.))$")
+_CELL = re.compile(r"[^\t]+")
+# A line this long that stops without punctuation was wrapped; a shorter one is a heading or an address.
+_WRAPPED_LINE = 60
+
+
+def sentence_spans(text: str) -> list[Span]:
+    """Where each sentence starts and ends. Blank space, tabs and list markers lie between the spans."""
+    spans = []
+    for start, end in _paragraphs(text):
+        flat = _LINE_BREAK.sub(lambda gap: " " * len(gap[0]), text[start:end])
+        for cell in _CELL.finditer(flat):
+            offset = start + cell.start()
+            spans += [(offset + first, offset + last) for first, last in _split(cell[0])]
+    return spans
+
+
+def count_sentences(line: str) -> int:
+    return sum(1 for _ in _split(line))
+
+
+def _split(line: str) -> Iterator[Span]:
+    for boundary in sentencex.get_sentence_boundaries("en", line):
+        start, end = boundary["start_index"], boundary["end_index"]
+        piece = line[start:end]
+        if piece.strip():
+            yield end - len(piece.lstrip()), start + len(piece.rstrip())
+
+
+def _paragraphs(text: str) -> list[Span]:
+    """Runs of lines, each but the last of which stops in mid-sentence."""
+    paragraphs: list[Span] = []
+    previous = ""
+    for line in _LINE.finditer(text):
+        indent = _INDENT.match(text, line.start(), line.end())
+        start = indent.end() if indent else line.start()
+        marker = _MARKER.match(text, start, line.end())
+        content = text[marker.end() if marker else start : line.end()]
+        start, content = line.end() - len(content), content.rstrip()
+        if not content:
+            continue
+        adjacent = paragraphs and _LINE_BREAK.fullmatch(text, paragraphs[-1][1], start)
+        if adjacent and _continues(previous, content):
+            paragraphs[-1] = (paragraphs[-1][0], start + len(content))
+        else:
+            paragraphs.append((start, start + len(content)))
+        previous = "" if marker and "#" in marker[0] else content
+    return paragraphs
+
+
+def _continues(line: str, following: str) -> bool:
+    if not line or "\t" in line or "\t" in following:
+        return False
+    if _OPEN.search(line[-8:]) and len(line) >= _WRAPPED_LINE / 3:
+        return True
+    return not _CLOSED.search(line[-8:]) and (following[0].islower() or len(line) >= _WRAPPED_LINE)

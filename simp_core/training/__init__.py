@@ -1,0 +1,1 @@
+"""Recipes, training pairs, batches, the training step and checkpoints."""

@@ -1,0 +1,46 @@
+"""A checkpoint is a model folder plus the optimiser's state and the run's progress."""
+
+from typing import Any
+
+import torch
+
+from simp_core import storage
+from simp_core.model.folder import restore_model, save_model
+from simp_core.model.pretrained import read_tensors, write_tensors
+from simp_core.training.trainer import Trainer
+
+FORMAT_VERSION = 1
+_OPTIMIZER, _PROGRESS = "optimizer.safetensors", "progress.json"
+
+
+def save_checkpoint(trainer: Trainer, folder: str, history: list[dict[str, Any]]) -> None:
+    save_model(trainer.model, folder)
+    state = {
+        f"{name}/{key}": tensor
+        for name, parameter in trainer.parameters.items()
+        for key, tensor in trainer.optimizer.state[parameter].items()
+    }
+    write_tensors(storage.join(folder, _OPTIMIZER), state)
+    progress = {"format_version": FORMAT_VERSION, "step": trainer.step, "history": history}
+    storage.write_json(storage.join(folder, _PROGRESS), progress)
+
+
+def read_progress(folder: str) -> dict[str, Any]:
+    """The checkpoint's `step`, and in `history` the step, loss and SARI of each validation so far."""
+    path = storage.join(folder, _PROGRESS)
+    progress = storage.read_json(path)
+    storage.check_version(path, progress.get("format_version"), FORMAT_VERSION)
+    return progress
+
+
+def restore_checkpoint(trainer: Trainer, folder: str) -> list[dict[str, Any]]:
+    """Puts the trainer where the checkpoint was saved, and gives the history."""
+    progress = read_progress(folder)
+    trainer.step = progress["step"]
+    restore_model(trainer.model, folder)
+    for stored, tensor in read_tensors(storage.join(folder, _OPTIMIZER)).items():
+        name, key = stored.split("/")
+        parameter = trainer.parameters[name]
+        trainer.optimizer.state[parameter][key] = tensor.to(parameter.device, torch.float32, copy=True)
+    history: list[dict[str, Any]] = progress["history"]
+    return history

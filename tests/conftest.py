@@ -1,0 +1,118 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import pytest
+import toy
+import yaml
+
+from simp_core.cli.main import run
+
+# No test may reach AWS or a metadata address, whatever the developer's environment holds.
+os.environ.pop("AWS_PROFILE", None)
+os.environ.pop("RAY_ADDRESS", None)
+os.environ |= {
+    "AWS_ACCESS_KEY_ID": "testkey",
+    "AWS_SECRET_ACCESS_KEY": "testsecret",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_ENDPOINT_URL": "http://127.0.0.1:9",
+}
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("SIMP_DATA"):
+        pytest.skip("needs the public corpora: set SIMP_DATA")
+    return Path(os.environ["SIMP_DATA"]).resolve()
+
+
+@pytest.fixture
+def simp(capsys):
+    """Runs a command in this process, and gives its exit code, standard output and standard error."""
+
+    def call(*arguments):
+        code = run([str(argument) for argument in arguments])
+        return code, *capsys.readouterr()
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    if minio := shutil.which("minio"):
+        command = [
+            minio,
+            "server",
+            tmp_path_factory.mktemp("minio"),
+            "--address",
+            f"127.0.0.1:{port}",
+            "--quiet",
+        ]
+    else:
+        assert not os.environ.get("CI"), "CI must test against MinIO"
+        command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
+    settings = {"ROOT_USER": "testkey", "ROOT_PASSWORD": "testsecret", "UPDATE": "off", "BROWSER": "off"}
+    environment = os.environ | {f"MINIO_{key}": value for key, value in settings.items()}
+    environment["MINIO_CALLHOME_ENABLE"] = "off"
+    server = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    try:
+        for _ in range(600):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.1)
+        os.environ["AWS_ENDPOINT_URL"] = f"http://127.0.0.1:{port}"
+        yield
+    finally:
+        server.kill()
+        server.wait()
+
+
+@pytest.fixture
+def bucket(s3_server):
+    import boto3
+
+    name = f"test-{uuid.uuid4().hex[:12]}"
+    boto3.client("s3").create_bucket(Bucket=name)
+    return f"s3://{name}"
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    return toy.write_backbone(tmp_path_factory.mktemp("backbone"))
+
+
+@pytest.fixture(scope="session")
+def recipe_file(tmp_path_factory, backbone):
+    folder = tmp_path_factory.mktemp("recipe")
+    (folder / "recipe.yaml").write_text(yaml.safe_dump(toy.write_training_data(folder, backbone)))
+    return str(folder / "recipe.yaml")
+
+
+@pytest.fixture(scope="session")
+def toy_model(recipe_file):
+    """The folder of a tiny model, trained just enough to end its sentences and fill its memory."""
+    import torch
+
+    from simp_core.training.checkpoints import save_checkpoint
+    from simp_core.training.recipe import Recipe
+    from simp_core.training.run import export_model, open_run
+    from simp_core.training.trainer import Trainer
+
+    recipe = open_run(Recipe.read(recipe_file, ["steps=120", "batch_size=16"]))
+    trainer = Trainer(recipe, torch.device("cpu"))
+    losses = [trainer.train_step() for _ in range(recipe.steps)]
+    checkpoint = f"{recipe.output}/by-hand"
+    save_checkpoint(
+        trainer, checkpoint, [{"step": trainer.step, "loss": losses[-1], "sari": trainer.validate()}]
+    )
+    return export_model(recipe, checkpoint)

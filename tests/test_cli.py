@@ -1,0 +1,59 @@
+import io
+import subprocess
+import sys
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import toy
+
+from simp_core import Simplifier
+
+
+def test_help_imports_neither_torch_nor_ray():
+    script = "from simp_core.cli.main import run; run(['--help']); import sys\n"
+    script += "print({'torch', 'ray'} & set(sys.modules))"
+    out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert "simplify" in out
+    assert out.endswith("set()\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["missing", "out"], "missing: no such file or folder"),
+        (["in.parquet", "out", "--column", "body"], "no column 'body'; choose one of id, text"),
+        (["in.parquet", "out", "--column", "id"], "column 'id' holds int64, not text"),
+        (["in.parquet", "out", "--model", "nowhere"], "model nowhere: neither bundled"),
+        (["in.parquet", "out", "--beam-size", "65"], "less than or equal to 64"),
+        (["in.parquet", "out", "--level", "extreme"], "light"),
+        (["in.parquet", "out", "--workers", "0"], "workers"),
+        (["gs://bucket/in", "out"], "only local paths and s3://"),
+    ],
+)
+def test_a_mistake_gets_one_line_before_ray_starts(simp, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("ray.init", lambda **_: pytest.fail("Ray was started"))
+    pq.write_table(pa.table({"id": [1], "text": ["A text."]}), "in.parquet")
+    code, out, error = simp("simplify", *arguments)
+    assert (code, out, error.count("\n")) == (2, "", 1)
+    assert message in error
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_missing_bucket_or_key_gets_one_line(simp, bucket):
+    for path, cause in [(f"{bucket}/nothing", "no such file"), ("s3://none/in", "bucket does not exist")]:
+        code, _, error = simp("simplify", path, f"{bucket}/out")
+        assert (code, error.count("\n")) == (2, 1)
+        assert error.startswith(f"simp: {path}: ")
+        assert cause in error
+
+
+def test_text_gives_one_line_for_each_line_in(simp, toy_model, monkeypatch):
+    lines = [toy.SENTENCES[0], "", f"{toy.SENTENCES[1]} {toy.SENTENCES[2]}"]
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("\r\n".join(lines).encode("utf-8-sig"))))
+    expected = "".join(
+        f"{result.text}\n" for result in Simplifier.load(toy_model, level="light").simplify(lines)
+    )
+    assert simp("text", "--model", toy_model, "--level", "light") == (0, expected, "")
+    assert simp("text", *lines, "--model", toy_model, "--level", "light") == (0, expected, "")

@@ -1,0 +1,130 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import torch
+import toy
+
+from simp_core import Simplifier, storage
+from simp_core.cluster.session import ray_session
+from simp_core.model.folder import read_model
+from simp_core.training.recipe import Recipe
+from simp_core.training.trainer import Trainer
+
+
+@pytest.fixture(scope="module")
+def ray(s3_server):
+    import ray
+
+    with ray_session():
+        yield ray
+
+
+def test_two_actors_simplify_a_corpus_on_s3_like_the_python_api(ray, simp, bucket, toy_model):
+    texts = [*toy.SENTENCES, None, f"{toy.SENTENCES[0]}\n- {toy.SENTENCES[0]}"]
+    storage.write_table(f"{bucket}/in/part.parquet", pa.table({"body": texts}))
+    command = [
+        "simplify",
+        f"{bucket}/in",
+        f"{bucket}/out",
+        "--column",
+        "body",
+        "--model",
+        toy_model,
+        "--json",
+    ]
+    command += ["--workers", 2, "--shard-rows", 3, "--beam-size", 2]
+    code, out, _ = simp(*command)
+    assert code == 0
+    assert [json.loads(out)[key] for key in ("rows", "decoded", "reused")] == [14, 13, 1]
+    expected = Simplifier.load(toy_model, beam_size=2).simplify(texts)
+    assert pq.read_table(f"{bucket}/out")["simplified"].to_pylist() == [result.text for result in expected]
+    assert storage.is_file(f"{bucket}/out/_SUCCESS")
+    assert [json.loads(simp(*command)[1])[key] for key in ("rows", "decoded", "reused")] == [14, 0, 14]
+
+
+def test_a_model_from_the_object_store_is_mapped_not_copied(ray, toy_model):
+    reference = ray.put(read_model(toy_model))
+    first, second = (ray.get(reference).assemble() for _ in range(2))
+    for name, tensor in first.state_dict().items():
+        assert tensor.data_ptr() == second.state_dict()[name].data_ptr(), name
+    assert (
+        first.rules.rows["hard"].chunk(0).buffers()[2].address
+        == second.rules.rows["hard"].chunk(0).buffers()[2].address
+    )
+
+
+def test_a_file_that_an_actor_cannot_read_is_named_and_leaves_no_success_marker(
+    ray, simp, tmp_path, toy_model
+):
+    path = tmp_path / "in.parquet"
+    pq.write_table(pa.table({"text": toy.SENTENCES}), path)
+    path.write_bytes(b"PAR1" + bytes(40) + path.read_bytes()[44:])
+    code, _, error = simp("simplify", path, tmp_path / "out", "--model", toy_model)
+    assert code == 2
+    assert "in.parquet: cannot be read" in error
+    assert not (tmp_path / "out/_SUCCESS").exists()
+
+
+def test_training_on_two_workers_checkpoints_to_s3_and_the_same_command_resumes(
+    ray, simp, bucket, recipe_file
+):
+    command = ["train", recipe_file, f"output={bucket}/run", "keep=last", "--workers", 2, "--json"]
+    code, out, error = simp(*command)
+    assert code == 0, error
+    first = json.loads(out)
+    assert [event["step"] for event in first["history"]] == [2, 4]
+    alone = Trainer(Recipe.read(recipe_file), torch.device("cpu"))
+    for _ in range(4):
+        alone.train_step()
+    memory = read_model(first["model"]).assemble().memory
+    torch.testing.assert_close(memory.values, alone.model.memory.values, atol=0.02, rtol=0.02)
+
+    code, out, error = simp(*command, "steps=6", "keep=best")
+    second = json.loads(out)
+    assert re.findall(r"step (\d+):", error) == ["6"]
+    assert second["history"][:2] == first["history"]
+    saris = {event["step"]: event["sari"] for event in second["history"]}
+    assert saris[second["step"]] == max(saris.values())
+
+    code, _, error = simp(*command, "seed=5")
+    assert code == 2
+    assert "holds a run with other seed" in error
+
+
+# Brings up loopback in a new network namespace, so that a stray connection is seen but goes nowhere.
+ISOLATED = """
+import fcntl, os, socket, struct, sys
+fcntl.ioctl(socket.socket(), 0x8914, struct.pack("16sH22x", b"lo", 0x49))
+os.execvp(sys.argv[1], sys.argv[1:])
+"""
+
+
+def test_a_local_run_addresses_only_loopback(tmp_path, toy_model):
+    unshare = ["unshare", "--net"] if os.geteuid() == 0 else ["unshare", "--map-root-user", "--net"]
+    if not shutil.which("strace") or subprocess.run([*unshare, "true"], capture_output=True).returncode:
+        pytest.skip("needs strace and network namespaces")
+    pq.write_table(pa.table({"text": toy.SENTENCES}), tmp_path / "in.parquet")
+    trace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=connect,bind", "-o", tmp_path / "trace"]
+    command = [sys.executable, "-m", "simp_core", "simplify", "in.parquet", "out", "--model", toy_model]
+    environment = {
+        key: value for key, value in os.environ.items() if not key.startswith(("RAY_", "AWS_", "GLOO_"))
+    }
+    subprocess.run(
+        [*unshare, sys.executable, "-c", ISOLATED, *trace, *command],
+        check=True,
+        cwd=tmp_path,
+        env=environment,
+    )
+    calls = re.findall(r'connect\(.*sin6?_port=htons\((\d+)\).*?"([^"]+)"', (tmp_path / "trace").read_text())
+    assert len(calls) > 10
+    assert {
+        (host, port) for port, host in calls if port == "53" or not re.match(r"(::ffff:)?127\.|::1$", host)
+    } == set()
+    assert pq.read_table(tmp_path / "out").num_rows == len(toy.SENTENCES)

@@ -1,0 +1,118 @@
+"""A toy language, and a tiny T5 that can spell it."""
+
+import itertools
+import random
+import string
+
+SUBJECTS = ["The tenant", "A nurse", "The old council", "My neighbour", "The new teacher", "Our team"]
+VERBS = {"purchased": "bought", "required": "needed", "obtained": "got", "constructed": "built"}
+OBJECTS = {"an automobile": "a car", "a residence": "a home", "a table": "a table", "the boat": "the boat"}
+ENDINGS = [".", " last year.", " in the spring, near the river."]
+PAIRS = [
+    (f"{subject} {verb} {thing}{ending}", f"{subject} {VERBS[verb]} {OBJECTS[thing]}{ending}")
+    for subject, verb, thing, ending in itertools.product(SUBJECTS, VERBS, OBJECTS, ENDINGS)
+]
+SENTENCES = [source for source, _ in random.Random(0).sample(PAIRS, 12)]
+
+
+def write_backbone(folder, **config):
+    import tokenizers
+    import torch
+    import transformers
+
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE(unk_token="<unk>"))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
+    tokenizer.decoder = tokenizers.decoders.Metaspace()
+    trainer = tokenizers.trainers.BpeTrainer(
+        vocab_size=200,
+        special_tokens=["<pad>", "</s>", "<unk>"],
+        initial_alphabet=list(string.ascii_letters + string.digits + ".,()\"'"),
+        show_progress=False,
+    )
+    tokenizer.train_from_iterator(itertools.chain(*PAIRS), trainer)
+    torch.manual_seed(0)
+    sizes = {"vocab_size": 200, "d_model": 32, "d_kv": 8, "d_ff": 48, "num_layers": 2, "num_heads": 4}
+    config = {
+        "feed_forward_proj": "gated-gelu",
+        "tie_word_embeddings": False,
+        "decoder_start_token_id": 0,
+    } | config
+    transformers.T5ForConditionalGeneration(transformers.T5Config(**sizes, **config)).save_pretrained(folder)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return str(folder)
+
+
+def write_training_data(folder, backbone):
+    """Writes pairs, rules and a tune set, and gives a recipe for them."""
+    from simp_core.rules.mining import mine_rules
+
+    (folder / "pairs.tsv").write_text("".join(f"{source}\t{target}\n" for source, target in PAIRS))
+    mine_rules(PAIRS).write(str(folder / "rules.parquet"))
+    sources, targets = zip(*PAIRS[::41], strict=True)
+    return {
+        "output": str(folder / "run"),
+        "pairs": [str(folder / "pairs.tsv")],
+        "rules": str(folder / "rules.parquet"),
+        "validation": {
+            "source": write_lines(folder / "tune.source", sources),
+            "references": [write_lines(folder / "tune.target", targets)],
+        },
+        "model": {
+            "backbone": {"name": backbone, "adapter_rank": 8},
+            "memory": {"layer": 2},
+            "shortlist": 128,
+        },
+        "steps": 4,
+        "batch_size": 6,
+        "learning_rate": 0.01,
+        "warmup_steps": 2,
+        "checkpoint_every": 2,
+    }
+
+
+def write_lines(path, lines):
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return str(path)
+
+
+class Substituter:
+    """A rewriter that applies the toy language's rules, and remembers what it was given."""
+
+    def __init__(self):
+        self.seen = []
+
+    def rewrite(self, sentences):
+        from simp_core.results import Result, Status, passed_through
+        from simp_core.rules.edits import find_edits
+        from simp_core.rules.matching import find_candidates
+        from simp_core.rules.table import Rule, RuleTable
+
+        self.seen += sentences
+        rules = RuleTable.of(Rule(hard, simple, 1) for hard, simple in VERBS.items())
+        results = []
+        for sentence in sentences:
+            text = sentence
+            for hard, simple in (VERBS | OBJECTS).items():
+                text = text.replace(hard, simple)
+            edits = find_edits(sentence, text, find_candidates(rules, sentence))
+            result = Result(text, Status.SIMPLIFIED if edits else Status.UNCHANGED, edits)
+            results.append(passed_through(sentence, Status.UNSAFE) if "unsafe" in sentence else result)
+        return results
+
+
+def run_job(source, output, model, shard_rows=None, stop_after=None, **options):
+    """A corpus run without Ray, with a Substituter for the model. Gives the job and what it decoded."""
+    from simp_core.corpus.inputs import open_corpus
+    from simp_core.corpus.job import Job
+    from simp_core.corpus.output import Output
+    from simp_core.options import Options
+
+    corpus = open_corpus(str(source), "text")
+    job = Job(corpus, Output(str(output), corpus), Options(model=model, **options), shard_rows)
+    rewriter = Substituter()
+    job.begin()
+    for shard in job.pending[:stop_after]:
+        job.record(job.work.run(shard, rewriter))
+    if stop_after is None:
+        job.finish()
+    return job, rewriter.seen
