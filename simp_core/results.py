@@ -14,7 +14,6 @@ class Status(StrEnum):
     SIMPLIFIED = "simplified"
     TOO_LONG = "too_long"
     UNSAFE = "unsafe"
-    FAILED = "failed"
 
 
 @dataclass(frozen=True)

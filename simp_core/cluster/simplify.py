@@ -96,10 +96,9 @@ def _run_shards(shards: list[Shard], reference: "ray.ObjectRef[_Setup]", layout:
         num_gpus=layout.gpus,
     )
     try:
-        for batch in results.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
-            for row in batch.to_pylist():
-                if row["error"]:
-                    raise (InputError if row["bad_input"] else JobError)(row["error"])
-                yield _COUNTS.validate_json(row["counts"])
+        for row in results.iter_rows():
+            if row["error"]:
+                raise (InputError if row["bad_input"] else JobError)(row["error"])
+            yield _COUNTS.validate_json(row["counts"])
     except ray.exceptions.RayError as error:
         raise JobError(f"the run stopped: {root_cause(error)!r}; the same command resumes it") from error

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font
+from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from simp_core import storage
@@ -42,7 +43,7 @@ def _workbook(rows: Sequence[Sequence[str]], prompts: dict[str, str]) -> bytes:
             if text:
                 cell.data_type, cell.number_format = "s", "@"
     for header, column_cells in zip(rows[0], zip(*rows, strict=True), strict=True):
-        letter = sheet.cell(1, rows[0].index(header) + 1).column_letter
+        letter = get_column_letter(rows[0].index(header) + 1)
         sheet.column_dimensions[letter].width = min(60, 4 + max(map(len, column_cells)))
         if header in prompts:
             check = DataValidation(

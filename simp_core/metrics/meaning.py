@@ -18,7 +18,7 @@ class Judge:
             raise InputError("--meaning needs transformers: install simp with its extra 'meaning'") from None
         import torch
 
-        transformers.utils.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.utils.logging.disable_progress_bar()
         self._name = name
         self._tokenizer = _load(transformers.AutoTokenizer, name)
         model = _load(transformers.AutoModelForSequenceClassification, name, use_safetensors=True)
@@ -33,7 +33,7 @@ class Judge:
         open_pairs = sorted(
             {pair for pair in pairs if pair[1] and pair[0] != pair[1]}, key=lambda p: (len(p[0]), p)
         )
-        entailed = {}
+        entailed: dict[tuple[str, str], bool] = {}
         for start in range(0, len(open_pairs), _BATCH):
             batch = open_pairs[start : start + _BATCH]
             entailed.update(zip(batch, self._entails(batch), strict=True))

@@ -7,18 +7,22 @@ import numpy as np
 
 from simp_core.metrics.measure import Floats, Measure, percentages, ratio
 from simp_core.rules.vocabulary import Vocabulary
-from simp_core.text.english import syllables
+from simp_core.text.english import count_tokens, syllables
 from simp_core.text.language import Language
 
 
 def readability(texts: Sequence[str], language: Language) -> Measure:
-    """Words per sentence (`slen`) and, in English, syllables per word (`wlen`) and the grade (`fkgl`)."""
+    """Words per sentence (`slen`) and, in English, syllables per word (`wlen`) and the grade (`fkgl`).
+
+    In English a punctuation mark counts as a word without syllables, as it does in published tables.
+    """
     english = language.code == "en"
     rows = []
     for text in texts:
         words = language.words(text)
         sentences = language.count_sentences(text) if words else 0
-        rows.append([sentences, len(words), sum(map(syllables, words)) if english else 0])
+        sizes = (count_tokens(text), sum(map(syllables, words))) if english else (len(words), 0)
+        rows.append([sentences, *sizes])
 
     def score(sums: Floats) -> dict[str, Floats]:
         slen, wlen = ratio(sums[..., 1], sums[..., 0]), ratio(sums[..., 2], sums[..., 1])
@@ -28,7 +32,7 @@ def readability(texts: Sequence[str], language: Language) -> Measure:
             else {"slen": slen}
         )
 
-    signature = "readability|punctuation:dropped" + ("|syllables:vowel-groups" if english else "")
+    signature = "readability|punctuation:" + ("counted|syllables:vowel-groups" if english else "dropped")
     return Measure(signature, np.array(rows, dtype=np.float64).reshape(-1, 3), score)
 
 

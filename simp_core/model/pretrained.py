@@ -112,7 +112,7 @@ def _rename(stored: dict[str, Tensor], shape: T5Shape) -> dict[str, Tensor]:
 
     embedding = stored["shared.weight"]
     weights = {"embedding": embedding, "projection": stored.get("lm_head.weight", embedding)}
-    sublayers = {
+    sublayers: dict[str, tuple[str, dict[str, tuple[str, ...]]]] = {
         "attention": ("SelfAttention", {"qkv": ("q", "k", "v"), "out": ("o",)}),
         "cross_attention": ("EncDecAttention", {"q": ("q",), "kv": ("k", "v"), "out": ("o",)}),
         "feed_forward": (

@@ -51,7 +51,7 @@ def _attend(query: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor
 
 def _heads(x: Tensor, parts: int, heads: int) -> Tensor:
     """[batch, steps, parts * heads * head width] -> [parts, batch, heads, steps, head width]"""
-    return x.unflatten(-1, (parts, heads, -1)).permute(2, 0, 3, 1, 4)
+    return x.view(*x.shape[:2], parts, heads, -1).permute(2, 0, 3, 1, 4)
 
 
 class Cache:

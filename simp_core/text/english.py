@@ -10,11 +10,13 @@ from simp_core.options import LanguageCode
 from simp_core.text.language import Word
 from simp_core.text.numbers import numbers
 from simp_core.text.sentences import count_sentences
-from simp_core.text.words import rarity, words
+from simp_core.text.words import rarity, tokens, words
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PART = re.compile(r"\d+(?:[.,]\d+)+|\w+(?:['’]\w+)*")
 _CLITIC = re.compile(r"(?:n't|'(?:s|re|ve|ll|d|m))$")
+# Tokenised text has "he 's" for "he's".
+_SPLIT_CLITIC = re.compile(r" (?=n't\b|'(?:s|re|ve|ll|d|m)\b)")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:][\"'”’)]*\s|[\"“‘(])[\s\"'“‘(]*$")
 _TOKENISED_END = re.compile(r" [.!?] (?=\W*\w)")
 _NEGATION = re.compile(
@@ -31,8 +33,7 @@ class English:
         return text
 
     def words(self, text: str) -> list[str]:
-        # Tokenised text has "he 's" for "he's".
-        return words(re.sub(r" (?=n't\b|'(?:s|re|ve|ll|d|m)\b)", "", text))
+        return words(_SPLIT_CLITIC.sub("", text))
 
     def analyse(self, text: str) -> list[Word]:
         return [Word(_forms(part[0].lower()), _is_exempt(part)) for part in _PART.finditer(text)]
@@ -52,6 +53,11 @@ class English:
 
     def is_negated(self, text: str) -> bool:
         return bool(_NEGATION.search(text.lower()))
+
+
+def count_tokens(text: str) -> int:
+    """Words, numbers and punctuation marks."""
+    return len(tokens(_SPLIT_CLITIC.sub("", text)))
 
 
 def _is_name(word: re.Match[str]) -> bool:

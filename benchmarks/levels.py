@@ -1,0 +1,41 @@
+"""Scores settings of a level on the held-out tune sources that jobs/prepare_en.py wrote.
+
+Usage: levels.py MODEL SETTING..., where a setting is LENGTH,SIMILARITY,DIFFICULTY[,SPLIT_OVER[,BEAM_SIZE]].
+"""
+
+import sys
+from pathlib import Path
+
+from simp_core.evaluation.compare import Scoring, compare
+from simp_core.evaluation.testset import TestSet
+from simp_core.model.description import LevelSettings
+from simp_core.model.folder import read_model
+from simp_core.search.rewriter import NeuralRewriter
+from simp_core.simplifier import Simplifier
+
+TUNE = Path("runs/en-data/tune")
+
+
+def main(name: str, *settings: str) -> None:
+    model = read_model(name).assemble()
+    tests = [
+        TestSet.read(f"{TUNE}/{corpus}.orig", [str(path) for path in TUNE.glob(f"{corpus}.[0-9]")])
+        for corpus in ("turkcorpus", "asset")
+    ]
+    for setting in settings:
+        length, similarity, difficulty, *rest = map(float, setting.split(","))
+        split_over, beam_size = (*map(int, rest), *(0, 1)[len(rest) :])
+        level = LevelSettings(
+            length=length, similarity=similarity, difficulty=difficulty, split_over=split_over or None
+        )
+        # The two corpora have the same sources, but for some capitals and spaces.
+        results = Simplifier(NeuralRewriter(model, level, beam_size)).simplify(tests[1].sources)
+        outputs = {name: [result.text or "" for result in results]}
+        scoring = Scoring(metrics=["readability", "facts", "operations"])
+        turk, asset = (compare(test, outputs, scoring).systems[0].scores for test in tests)
+        others = "  ".join(f"{key} {asset[key]:.1f}" for key in ("fkgl", "changes_facts", "copied", "split"))
+        print(f"{setting:<22} turkcorpus {turk['sari']:.2f}  asset {asset['sari']:.2f}  {others}", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
