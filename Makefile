@@ -3,13 +3,17 @@ BIN := .venv/bin
 # Python compiles the few modules that it imports; compiling them all would double the time to install.
 INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt
 
-.PHONY: demo test lint model
+.PHONY: demo test faults lint model
 
 demo: .venv/installed
 	$(BIN)/python examples/demo.py
 
 test: .venv/installed-dev
 	$(BIN)/pytest $(ARGS)
+
+# The fault tests with all 20 kills of the driver. Needs MinIO.
+faults: .venv/installed-dev
+	SIMP_KILLS=20 $(BIN)/pytest tests/test_faults.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -9,5 +9,9 @@ class InputError(SimpError):
     """A path, file, model or option is wrong. Running the same command again will not help."""
 
 
+class UnreadableError(InputError):
+    """One file is missing or damaged. A corpus run goes on without it."""
+
+
 class JobError(SimpError):
     """The work started and could not finish. Running the same command again resumes it."""

@@ -14,6 +14,7 @@ class Status(StrEnum):
     SIMPLIFIED = "simplified"
     TOO_LONG = "too_long"
     UNSAFE = "unsafe"
+    FAILED = "failed"
 
 
 @dataclass(frozen=True)

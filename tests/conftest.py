@@ -1,15 +1,11 @@
 import os
-import shutil
-import socket
-import subprocess
-import sys
-import time
 import uuid
 from pathlib import Path
 
 import pytest
 import toy
 import yaml
+from servers import S3Server
 
 from simp_core.cli.main import run
 
@@ -45,36 +41,16 @@ def simp(capsys):
 
 @pytest.fixture(scope="session")
 def s3_server(tmp_path_factory):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    if minio := shutil.which("minio"):
-        command = [
-            minio,
-            "server",
-            tmp_path_factory.mktemp("minio"),
-            "--address",
-            f"127.0.0.1:{port}",
-            "--quiet",
-        ]
-    else:
-        assert not os.environ.get("CI"), "CI must test against MinIO"
-        command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)]
-    settings = {"ROOT_USER": "testkey", "ROOT_PASSWORD": "testsecret", "UPDATE": "off", "BROWSER": "off"}
-    environment = os.environ | {f"MINIO_{key}": value for key, value in settings.items()}
-    environment["MINIO_CALLHOME_ENABLE"] = "off"
-    server = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    try:
-        for _ in range(600):
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.1)
-        os.environ["AWS_ENDPOINT_URL"] = f"http://127.0.0.1:{port}"
-        yield
-    finally:
-        server.kill()
-        server.wait()
+    server = S3Server(tmp_path_factory.mktemp("minio"))
+    server.start()
+    os.environ["AWS_ENDPOINT_URL"] = f"http://127.0.0.1:{server.port}"
+    yield server
+    server.stop()
+
+
+@pytest.fixture(params=["disk", "s3"])
+def folder(request, tmp_path):
+    return request.getfixturevalue("bucket") if request.param == "s3" else str(tmp_path)
 
 
 @pytest.fixture

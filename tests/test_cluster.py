@@ -13,7 +13,11 @@ import toy
 
 from simp_core import Simplifier, storage
 from simp_core.cluster.session import ray_session
+from simp_core.cluster.simplify import RayScheduler
+from simp_core.cluster.workers import Layout, plan_workers
+from simp_core.corpus.job import Job, Request
 from simp_core.model.folder import read_model
+from simp_core.results import Result, Status
 from simp_core.training.recipe import Recipe
 from simp_core.training.trainer import Trainer
 
@@ -26,7 +30,7 @@ def ray(s3_server):
         yield ray
 
 
-def test_two_actors_simplify_a_corpus_on_s3_like_the_python_api(ray, simp, bucket, toy_model):
+def test_two_actors_simplify_a_corpus_on_s3_like_the_python_api(ray, simp, bucket, toy_model, monkeypatch):
     texts = [*toy.SENTENCES, None, f"{toy.SENTENCES[0]}\n- {toy.SENTENCES[0]}"]
     storage.write_table(f"{bucket}/in/part.parquet", pa.table({"body": texts}))
     command = [
@@ -46,6 +50,7 @@ def test_two_actors_simplify_a_corpus_on_s3_like_the_python_api(ray, simp, bucke
     expected = Simplifier.load(toy_model, beam_size=2).simplify(texts)
     assert pq.read_table(f"{bucket}/out")["simplified"].to_pylist() == [result.text for result in expected]
     assert storage.is_file(f"{bucket}/out/_SUCCESS")
+    monkeypatch.setattr(RayScheduler, "_on_ray", lambda _: pytest.fail("Ray was used"))
     assert [json.loads(simp(*command)[1])[key] for key in ("rows", "decoded", "reused")] == [14, 0, 14]
 
 
@@ -60,16 +65,51 @@ def test_a_model_from_the_object_store_is_mapped_not_copied(ray, toy_model):
     )
 
 
-def test_a_file_that_an_actor_cannot_read_is_named_and_leaves_no_success_marker(
-    ray, simp, tmp_path, toy_model
-):
-    path = tmp_path / "in.parquet"
-    pq.write_table(pa.table({"text": toy.SENTENCES}), path)
-    path.write_bytes(b"PAR1" + bytes(40) + path.read_bytes()[44:])
-    code, _, error = simp("simplify", path, tmp_path / "out", "--model", toy_model)
+def test_rows_that_kill_their_actor_are_passed_through_and_the_rest_is_done(ray, tmp_path):
+    class Deadly:
+        def rewrite(self, sentences):
+            if "Tenant 7 purchased an automobile." in sentences:
+                os._exit(1)
+            return [Result(sentence, Status.UNCHANGED) for sentence in sentences]
+
+    pq.write_table(pa.table({"text": toy.numbered(range(200))}), tmp_path / "in")
+    with RayScheduler() as scheduler:
+        job = Job(Request(str(tmp_path / "in"), str(tmp_path / "out"), shard_rows=50))
+        assert job.run(toy.decoder(Deadly), scheduler).counts.statuses == {"failed": 1, "unchanged": 199}
+    table = pq.read_table(tmp_path / "out")
+    assert table["simplified"].equals(table["text"])
+    assert table["simplify_status"][7].as_py() == "failed"
+
+
+def test_tasks_survey_large_text_files_and_report_bad_ones(ray, simp, tmp_path, toy_model, monkeypatch):
+    monkeypatch.setattr("simp_core.corpus.inputs.TASK_BYTES", 100)
+    (tmp_path / "in").mkdir()
+    toy.write_lines(tmp_path / "in/a.tsv", ["Text", *toy.SENTENCES])
+    toy.write_lines(tmp_path / "in/b.jsonl", ['{"text": "Cut sh'])
+    code, _, error = simp("simplify", tmp_path / "in", tmp_path / "out", "--model", toy_model)
     assert code == 2
-    assert "in.parquet: cannot be read" in error
+    assert "b.jsonl, line 1: not a JSON object" in error
+    assert pq.read_table(tmp_path / "out")["Text"].to_pylist() == toy.SENTENCES
     assert not (tmp_path / "out/_SUCCESS").exists()
+    toy.write_lines(tmp_path / "in/b.jsonl", ['{"body": "Another column."}'])
+    code, _, error = simp("simplify", tmp_path / "in", tmp_path / "out", "--model", toy_model)
+    assert (code, error.count("\n")) == (2, 1)
+    assert "b.jsonl: no column 'text'; choose one of body" in error
+
+
+def test_workers_take_the_gpus_that_an_autoscaler_can_add(ray):
+    from ray.core.generated.autoscaler_pb2 import ClusterConfig, NodeGroupConfig
+    from ray.experimental import internal_kv
+
+    assert plan_workers(None, most=9).gpus == 0
+    config = ClusterConfig(node_group_configs=[NodeGroupConfig(resources={"GPU": 1}, max_count=4)])
+    key, namespace = ray._raylet.GCS_AUTOSCALER_STATE_NAMESPACE, ray._raylet.GCS_AUTOSCALER_CLUSTER_CONFIG_KEY
+    internal_kv._internal_kv_put(key, config.SerializeToString(), namespace=namespace)
+    try:
+        assert plan_workers(None, most=9) == Layout(workers=4, cpus=1, gpus=1)
+        assert plan_workers(2, most=9).workers == 2
+    finally:
+        internal_kv._internal_kv_del(key, namespace=namespace)
 
 
 def test_training_on_two_workers_checkpoints_to_s3_and_the_same_command_resumes(

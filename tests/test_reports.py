@@ -56,10 +56,10 @@ def test_the_comparison_shows_systems_side_by_side_worst_case_first(browser, sim
     assert page.locator(".case ins.rule").all_inner_texts() == ["bought"]
 
 
-def test_the_run_report_shows_grades_statuses_and_differences(browser, simp, tmp_path, toy_model):
+def test_the_run_report_shows_grades_statuses_and_differences(browser, simp, tmp_path):
     texts = [f"Costs\n- We purchased {MARKUP} today.", "We obtained an automobile. It was unsafe.", None]
     pq.write_table(pa.table({"text": texts}), tmp_path / "in.parquet")
-    toy.run_job(tmp_path / "in.parquet", tmp_path / "out", toy_model, shard_rows=2)
+    toy.run_job(tmp_path / "in.parquet", tmp_path / "out", shard_rows=2)
     figures = json.loads(simp("report", tmp_path / "out", "--report", tmp_path / "page.html", "--json")[1])
     assert figures["statuses"] == {"empty": 1, "simplified": 1, "unsafe": 1}
     assert figures["after"]["fkgl"] < figures["before"]["fkgl"]
@@ -78,9 +78,9 @@ def test_the_run_report_shows_grades_statuses_and_differences(browser, simp, tmp
     assert page.locator(".case ins.rule").last.inner_text() == "bought"
 
 
-def test_a_run_that_is_unfinished_or_no_run_gets_no_report(simp, tmp_path, toy_model):
+def test_a_run_that_is_unfinished_or_no_run_gets_no_report(simp, tmp_path):
     pq.write_table(pa.table({"text": toy.SENTENCES}), tmp_path / "in.parquet")
-    toy.run_job(tmp_path / "in.parquet", tmp_path / "out", toy_model, shard_rows=2, stop_after=1)
+    toy.run_job(tmp_path / "in.parquet", tmp_path / "out", shard_rows=2, stop_after=1)
     assert "not finished" in simp("report", tmp_path / "out", "--report", tmp_path / "page.html")[2]
     assert "not an output" in simp("report", tmp_path / "else", "--report", tmp_path / "page.html")[2]
     assert "would break" in simp("report", tmp_path / "out", "--report", tmp_path / "out/page.html")[2]

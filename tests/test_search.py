@@ -3,6 +3,7 @@ import torch
 import toy
 import transformers
 
+from simp_core import Simplifier
 from simp_core.model.controls import Controls
 from simp_core.model.description import Description
 from simp_core.model.folder import find_model, new_model, read_description, read_model
@@ -133,3 +134,20 @@ def test_the_best_whole_hypothesis_is_taken_or_else_the_source(model, monkeypatc
     )
     assert result.text == expected
     assert result.status == (Status.UNSAFE if "purchased" in expected else Status.SIMPLIFIED)
+
+
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError(), RuntimeError("DefaultCPUAllocator: can't allocate memory")]
+)
+def test_after_running_out_of_memory_batches_are_smaller_and_outputs_the_same(toy_model, monkeypatch, error):
+    expected, sizes = Simplifier.load(toy_model).simplify(toy.SENTENCES), []
+
+    def cramped(model, sources, *rest):
+        sizes.append(len(sources))
+        if len(sources) > 3:
+            raise error
+        return beam_search(model, sources, *rest)
+
+    monkeypatch.setattr("simp_core.search.rewriter.beam_search", cramped)
+    assert Simplifier.load(toy_model).simplify(toy.SENTENCES) == expected
+    assert sizes[:3] == [12, 6, 3]

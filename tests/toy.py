@@ -1,5 +1,6 @@
 """A toy language, and a tiny T5 that can spell it."""
 
+import contextlib
 import itertools
 import random
 import string
@@ -100,19 +101,52 @@ class Substituter:
         return results
 
 
-def run_job(source, output, model, shard_rows=None, stop_after=None, **options):
-    """A corpus run without Ray, with a Substituter for the model. Gives the job and what it decoded."""
-    from simp_core.corpus.inputs import open_corpus
-    from simp_core.corpus.job import Job
-    from simp_core.corpus.output import Output
-    from simp_core.options import Options
+class StoppedError(Exception):
+    pass
 
-    corpus = open_corpus(str(source), "text")
-    job = Job(corpus, Output(str(output), corpus), Options(model=model, **options), shard_rows)
-    rewriter = Substituter()
-    job.begin()
-    for shard in job.pending[:stop_after]:
-        job.record(job.work.run(shard, rewriter))
-    if stop_after is None:
-        job.finish()
-    return job, rewriter.seen
+
+class InProcess:
+    """A scheduler without Ray, which may stop after some shards."""
+
+    def __init__(self, stop_after=None):
+        self.stop_after = stop_after
+
+    def map(self, function, items):
+        return [function(item) for item in items]
+
+    def simplify(self, decoder, work, tasks):
+        from simp_core.corpus.worker import Worker
+
+        worker = Worker(work, decoder.load())
+        yield from map(worker.run, tasks[: self.stop_after])
+        if self.stop_after is not None:
+            raise StoppedError
+
+
+def decoder(make_rewriter=Substituter, level="medium"):
+    from simp_core.corpus.decoder import Decoder
+
+    description = {"model": "toy", "language": "en", "settings": {"level": level, "beam_size": 1}}
+    return Decoder(description, {"model": "toy", "settings": level}, lambda: make_rewriter)
+
+
+def run_job(source, output, shard_rows=None, stop_after=None, level="medium", rewriter=None, **request):
+    """A corpus run without Ray, with a Substituter for the model. Gives its summary and what it decoded."""
+    from simp_core.corpus.job import Job, Request
+
+    job = Job(Request(str(source), str(output), shard_rows=shard_rows, **request))
+    rewriter, summary = rewriter or Substituter(), None
+    with contextlib.suppress(StoppedError):
+        summary = job.run(decoder(lambda: rewriter, level), InProcess(stop_after))
+    return summary, rewriter.seen
+
+
+def numbered(numbers):
+    """Sentences that all differ."""
+    return [f"Tenant {number} purchased an automobile." for number in numbers]
+
+
+def contents(folder):
+    from simp_core import storage
+
+    return {file.name: storage.read_bytes(file.path) for file in storage.list_files(str(folder))}

@@ -26,8 +26,8 @@ model:
   memory: {layer: 6, candidates: 15}
   shortlist: 4000
   beam_size: 1
-steps: 680
+steps: 1200
 batch_size: 16
 learning_rate: 0.0015
-checkpoint_every: 230
+checkpoint_every: 400
 keep: last

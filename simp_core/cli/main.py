@@ -44,6 +44,8 @@ def run(arguments: Sequence[str]) -> int:
         # The reader left, as `head` does. Python would complain again while flushing at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
     except OSError as error:
         return _fail(str(error), 1)
     return 0

@@ -4,8 +4,21 @@ import sys
 import time
 from collections.abc import Iterator
 from itertools import islice
+from typing import Annotated
 
-from simp_core.cli.console import DEFAULT_OPTIONS, Address, Count, Json, OptionFlags, Workers, progress, show
+from cyclopts import Parameter, validators
+
+from simp_core.cli.console import (
+    DEFAULT_OPTIONS,
+    Address,
+    Count,
+    Json,
+    OptionFlags,
+    Workers,
+    note,
+    progress,
+    show,
+)
 from simp_core.errors import InputError
 
 _LINES_AT_ONCE = 512
@@ -41,39 +54,61 @@ def simplify(
     /,
     *,
     column: str = "text",
+    encoding: str | None = None,
     shard_rows: Count | None = None,
+    dry_run: bool = False,
+    allow_shrink: bool = False,
+    max_failed: Annotated[float, Parameter(validator=validators.Number(gte=0, lte=1))] = 0.01,
     workers: Workers = None,
     address: Address = None,
     options: OptionFlags = DEFAULT_OPTIONS,
     as_json: Json = False,
 ) -> None:
-    """Simplify a Parquet corpus on Ray. The same command resumes it.
+    """Simplify a corpus on Ray. The same command resumes it, and later decodes only new texts.
 
     Args:
-        input: A Parquet file or a folder of them, local or s3://.
+        input: A file, folder or glob of Parquet, CSV, TSV, JSON Lines or plain text, local or s3://.
         output: The folder to write, local or s3://.
         column: The column that holds the text.
+        encoding: Of input that is not Parquet, such as shift_jis. Unicode and Windows-1252 need none.
         shard_rows: Rows in each output file. The default depends on the amount of text.
+        dry_run: Say what would be decoded and retired, and write nothing.
+        allow_shrink: Accept an input that is empty, or has lost more than half of its rows.
+        max_failed: The share of rows that may fail and be passed through, from 0 to 1.
     """
     started = time.monotonic()
-    from simp_core.corpus.inputs import open_corpus
-    from simp_core.corpus.output import Output
+    from simp_core.corpus.decoder import neural_decoder
+    from simp_core.corpus.job import Job, Request
 
-    corpus = open_corpus(input, column)
-    destination = Output(output, corpus)
-    # Imported only now, so that a mistake in the paths is answered at once.
-    from simp_core.cluster.simplify import simplify_corpus
-    from simp_core.corpus.job import Job
-
-    job = Job(corpus, destination, options, shard_rows)
+    _check_encoding(encoding)
+    job = Job(Request(input, output, column, encoding, shard_rows, allow_shrink, max_failed))
+    decoder = neural_decoder(options)
     with progress("rows") as update:
-        counts = simplify_corpus(job, options, workers, address, update)
+        if dry_run:
+            counts, written, retired = job.preview(decoder, update)
+        else:
+            from simp_core.cluster.simplify import RayScheduler
+
+            with RayScheduler(workers, address) as scheduler:
+                counts, written, retired = job.run(decoder, scheduler, update)
+    if dry_run:
+        note("A dry run: nothing was decoded, written or retired.")
+        for name in retired:
+            note(f"would retire {name}")
     summary = {
         "rows": counts.rows,
-        "statuses": counts.statuses,
+        **({} if dry_run else {"statuses": counts.statuses}),
         "decoded": counts.decoded,
         "reused": counts.sentences - counts.decoded,
+        "shards": {"written": len(written), "retired": len(retired)},
         "seconds": round(time.monotonic() - started, 1),
-        "output": destination.path,
+        "output": job.output,
     }
     show(summary, as_json)
+
+
+def _check_encoding(encoding: str | None) -> None:
+    try:
+        "a".encode(encoding or "utf-8")
+    except LookupError:
+        raise InputError(f"--encoding {encoding}: unknown; try utf-8, cp1252 or shift_jis") from None

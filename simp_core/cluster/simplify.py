@@ -1,32 +1,33 @@
-"""Simplifies a corpus on Ray Data actors."""
+"""Runs a corpus job's work on Ray: shards on Ray Data actors, and the rest as tasks."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
 import ray
-import torch
 from pydantic import TypeAdapter
 
 from simp_core.cluster.session import ray_session, root_cause
-from simp_core.cluster.workers import Layout, plan_workers
-from simp_core.corpus.job import Job, ShardWork
-from simp_core.corpus.shards import Counts, Shard
+from simp_core.cluster.workers import plan_workers
+from simp_core.corpus.decoder import Decoder
+from simp_core.corpus.tasks import Item, Value
+from simp_core.corpus.worker import Outcome, Task, Work, Worker
 from simp_core.errors import InputError, JobError, SimpError
-from simp_core.model.folder import ModelParts, read_model
-from simp_core.options import Options
-from simp_core.simplifier import neural_rewriter
+from simp_core.results import Rewriter
 
-_SHARD, _COUNTS = TypeAdapter(Shard), TypeAdapter(Counts)
+_TASK, _OUTCOME = TypeAdapter(Task), TypeAdapter(Outcome)
+# A run ends if no shard does for this long, plus the time of its largest shard at this slowest speed.
+_PATIENCE_SECONDS = 1800
+_SLOWEST_BYTES_PER_SECOND = 50
 
 
 @dataclass(frozen=True)
 class _Setup:
-    parts: ModelParts
-    options: Options
-    work: ShardWork
+    make_rewriter: Callable[[], Rewriter]
+    work: Work
     threads: int
 
 
@@ -35,70 +36,89 @@ class _Actor:
 
     def __init__(self, reference: "ray.ObjectRef[_Setup]") -> None:
         self._setup = ray.get(reference)
-        self._rewriter = neural_rewriter(self._setup.parts, self._setup.options)
+        self._worker = Worker(self._setup.work, self._setup.make_rewriter)
 
     def __call__(self, batch: pa.Table) -> pa.Table:
+        import torch
+
         torch.set_num_threads(self._setup.threads)
         torch.set_flush_denormal(True)
-        return pa.Table.from_pylist([self._run(shard) for shard in batch["shard"].to_pylist()])
+        return pa.Table.from_pylist([self._run(task) for task in batch["task"].to_pylist()])
 
-    def _run(self, shard: bytes) -> dict[str, Any]:
+    def _run(self, task: bytes) -> dict[str, Any]:
         # An expected failure travels as a value: Ray would print its traceback.
         try:
-            counts = self._setup.work.run(_SHARD.validate_json(shard), self._rewriter)
+            outcome = self._worker.run(_TASK.validate_json(task))
         except (SimpError, OSError) as error:
-            return {"counts": b"", "error": str(error), "bad_input": isinstance(error, InputError)}
-        return {"counts": _COUNTS.dump_json(counts), "error": "", "bad_input": False}
+            return {"outcome": b"", "error": str(error)}
+        return {"outcome": _OUTCOME.dump_json(outcome), "error": ""}
 
 
-def simplify_corpus(
-    job: Job,
-    options: Options,
-    workers: int | None = None,
-    address: str | None = None,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
-) -> Counts:
-    """Writes the job's pending shards and completes its output. With none pending, Ray is not started."""
-    if not job.pending:
-        job.begin()
-    else:
-        parts = read_model(options.model)
-        with ray_session(address):
-            layout = plan_workers(workers, most=len(job.pending))
-            reference = ray.put(_Setup(parts, options, job.work, layout.threads))
-            del parts
-            job.begin()
-            on_progress(job.counts.rows, job.rows)
-            for counts in _run_shards(job.pending, reference, layout):
-                job.record(counts)
-                on_progress(job.counts.rows, job.rows)
-    job.finish()
-    return job.counts
+class RayScheduler(ExitStack):
+    """Joins or starts Ray only when there is work for it, and leaves it on exit."""
+
+    def __init__(self, workers: int | None = None, address: str | None = None) -> None:
+        super().__init__()
+        self._workers, self._address = workers, address
+
+    def map(self, function: Callable[[Item], Value], items: Sequence[Item], /) -> list[Value]:
+        with self._on_ray():
+            shared = ray.put(function)
+            return list(ray.get([_call.remote(shared, item) for item in items]))
+
+    def simplify(self, decoder: Decoder, work: Work, tasks: Sequence[Task]) -> Generator[Outcome, None, None]:
+        if not tasks:
+            return
+        make_rewriter = decoder.load()
+        with self._on_ray():
+            layout = plan_workers(self._workers, most=len(tasks))
+            reference = ray.put(_Setup(make_rewriter, work, layout.threads))
+            del make_rewriter
+            results = _dataset(tasks).map_batches(
+                _Actor,
+                batch_size=1,
+                batch_format="pyarrow",
+                compute=ray.data.ActorPoolStrategy(size=layout.workers, max_tasks_in_flight_per_actor=1),
+                fn_constructor_args=(reference,),
+                num_cpus=layout.cpus,
+                num_gpus=layout.gpus,
+            )
+            for batch in results.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
+                for row in pa.table(batch).to_pylist():
+                    if row["error"]:
+                        raise JobError(row["error"])
+                    yield _OUTCOME.validate_json(row["outcome"])
+
+    @contextmanager
+    def _on_ray(self) -> Iterator[None]:
+        self.enter_context(ray_session(self._address))
+        from ray.data.exceptions import ExecutionTimeoutError  # Ray Data reads the session's settings.
+
+        try:
+            yield
+        except ExecutionTimeoutError as error:
+            raise JobError("no shard was finished for too long; does the cluster have workers?") from error
+        except ray.exceptions.RayError as error:
+            cause = root_cause(error)
+            if isinstance(cause, SimpError):
+                raise (InputError if isinstance(cause, InputError) else JobError)(str(cause)) from None
+            raise JobError(f"the run stopped: {cause!r}; the same command resumes it") from error
 
 
-def _run_shards(shards: list[Shard], reference: "ray.ObjectRef[_Setup]", layout: Layout) -> Iterator[Counts]:
+@ray.remote
+def _call(function: Callable[[Any], Any], item: Any) -> Any:
+    return function(item)
+
+
+def _dataset(tasks: Sequence[Task]) -> "ray.data.Dataset":
+    """It holds descriptions of shards, not rows: Ray's readers and writers lose order and can double rows."""
     import ray.data
 
     logging.getLogger("ray.data").setLevel(logging.ERROR)
-    # The dataset holds descriptions of shards, not rows: Ray's own readers and writers lose order and
-    # can double rows.
-    items = [{"shard": _SHARD.dump_json(shard)} for shard in shards]
+    items = [{"task": _TASK.dump_json(task)} for task in tasks]
     dataset = ray.data.from_items(items, override_num_blocks=len(items))
     dataset.context.enable_progress_bars = False
     dataset.context.print_on_execution_start = False
-    results = dataset.map_batches(
-        _Actor,
-        batch_size=1,
-        batch_format="pyarrow",
-        compute=ray.data.ActorPoolStrategy(size=layout.workers, max_tasks_in_flight_per_actor=1),
-        fn_constructor_args=(reference,),
-        num_cpus=layout.cpus,
-        num_gpus=layout.gpus,
-    )
-    try:
-        for row in results.iter_rows():
-            if row["error"]:
-                raise (InputError if row["bad_input"] else JobError)(row["error"])
-            yield _COUNTS.validate_json(row["counts"])
-    except ray.exceptions.RayError as error:
-        raise JobError(f"the run stopped: {root_cause(error)!r}; the same command resumes it") from error
+    largest = max(task.shard.text_bytes for task in tasks)
+    dataset.context.execution_no_progress_timeout_s = _PATIENCE_SECONDS + largest / _SLOWEST_BYTES_PER_SECOND
+    return dataset

@@ -1,1 +1,1 @@
-"""Reading a corpus, and the shards and manifest of its output."""
+"""A corpus run without its scheduler: reading the input, cutting it into shards, and keeping the output."""

@@ -1,18 +1,28 @@
-"""A Parquet corpus, known from its listing and footers alone."""
+"""A corpus as the driver knows it: each file's size and keys, and one schema."""
 
+import logging
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from urllib.parse import unquote
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from simp_core import storage
-from simp_core.corpus.columns import ADDED, check_text_column
-from simp_core.errors import InputError
+from simp_core.corpus.columns import ADDED, check_columns
+from simp_core.corpus.readers import ParquetReader, PlainTextReader, reader_for
+from simp_core.corpus.readers.decoding import GUESSED
+from simp_core.corpus.readers.reader import Dialect, Survey
+from simp_core.corpus.schemas import SchemaUnion
+from simp_core.corpus.tasks import Mapper, in_groups, in_threads
+from simp_core.errors import InputError, UnreadableError
 
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+# Files without a footer are read through in tasks of this size. Less is quicker read than handed out.
+TASK_BYTES = 8_000_000
+
+Keys = dict[str, str | int | None]
 
 
 @dataclass(frozen=True)
@@ -21,107 +31,109 @@ class InputFile:
 
     path: str
     version: str
+    dialect: Dialect
     rows: int
     text_bytes: int
-    keys: dict[str, str | int | None]
+    total_bytes: int
+    keys: Keys
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Files in order, and the one schema that holds the columns of them all."""
+    """Files in order, and a message for each that is `unreadable`. `column` is spelled as in the first."""
 
-    path: str
     column: str
     files: list[InputFile]
     schema: pa.Schema
+    unreadable: list[str]
 
     @property
     def rows(self) -> int:
         return sum(file.rows for file in self.files)
 
 
-def open_corpus(path: str, column: str) -> Corpus:
-    """A Parquet file, or a folder of them. Names that start with _ or . are markers, and skipped."""
-    root = storage.absolute(path)
-    listed = [file for file in storage.list_files(root) if file.path == root or not is_marker(file.name)]
-    if not listed:
-        raise InputError(f"{path}: holds no Parquet files")
-    with ThreadPoolExecutor(16) as pool:
-        files, schemas = zip(*pool.map(lambda file: _read_footer(file, column), listed), strict=True)
-    files_with_keys, key_fields = _type_keys(files)
-    schema = _unify(files, schemas)
-    schema = pa.schema([*schema, *(field for field in key_fields if field.name not in schema.names)])
-    if clashes := [name for name in ADDED.names if name in schema.names]:
-        raise InputError(f"{path}: already has the column '{clashes[0]}', which simp adds; rename or drop it")
-    corpus = Corpus(root, column, files_with_keys, schema)
-    if not corpus.rows:
-        raise InputError(f"{path}: has no rows")
-    return corpus
+def open_corpus(listed: Sequence[storage.Listed], column: str, encoding: str | None, map_: Mapper) -> Corpus:
+    _refuse_stray_text(listed)
+    surveys = _survey_all(listed, column, encoding, map_)
+    unreadable = [survey for survey in surveys if isinstance(survey, str)]
+    found = [
+        (file, survey)
+        for file, survey in zip(listed, surveys, strict=True)
+        if isinstance(survey, Survey) and survey.rows
+    ]
+    if guessed := [file.path for file, survey in found if survey.dialect.encoding == GUESSED != encoding]:
+        logging.getLogger(__name__).warning(
+            "%s: not UTF-8, so read as Windows-1252; give --encoding if that is wrong", guessed[0]
+        )
+    column = found[0][1].dialect.column if found else column
+    keys, key_schema = _hive_keys([file.name for file, _ in found])
+    union = SchemaUnion()
+    for file, survey in found:
+        own = survey.dialect.column
+        union.add(pa.schema(f.with_name(column) if f.name == own else f for f in survey.schema), file.path)
+        check_columns(file.path, survey.schema, own)
+    schema = union.schema() if found else pa.schema([(column, pa.string())])
+    schema = pa.schema([*schema, *(field for field in key_schema if field.name not in schema.names)])
+    if clashes := set(ADDED.names) & set(key_schema.names):
+        raise InputError(f"the input has the hive key '{min(clashes)}', which simp adds as a column")
+    files = [
+        InputFile(file.path, file.version, s.dialect, s.rows, s.text_bytes, s.total_bytes, own_keys)
+        for (file, s), own_keys in zip(found, keys, strict=True)
+    ]
+    return Corpus(column, files, schema, unreadable)
 
 
-def is_marker(name: str) -> bool:
-    return any(part.startswith(("_", ".")) and "=" not in part for part in name.split("/"))
+def _refuse_stray_text(listed: Sequence[storage.Listed]) -> None:
+    """A README.txt beside tables would otherwise become rows."""
+    plain = {reader_for(file.path) is PlainTextReader: file.path for file in listed}
+    if len(plain) == 2:
+        raise InputError(
+            f"the input holds plain text ({plain[True]}) and other files ({plain[False]}); "
+            "choose one kind with a glob, such as 'FOLDER/*.parquet'"
+        )
 
 
-def _read_footer(file: storage.Listed, column: str) -> tuple[InputFile, pa.Schema]:
-    with storage.open_parquet(file.path) as parquet:
-        metadata: pq.FileMetaData = parquet.metadata
-        schema = parquet.schema_arrow.remove_metadata()
-    check_text_column(file.path, schema, column)
-    leaf = next(
-        index for index in range(metadata.num_columns) if metadata.schema.column(index).path == column
-    )
-    groups = (metadata.row_group(index) for index in range(metadata.num_row_groups))
-    text_bytes = sum(group.column(leaf).total_uncompressed_size for group in groups)
-    folders = (folder.partition("=") for folder in file.name.split("/")[:-1])
-    keys: dict[str, str | int | None] = {
-        unquote(key): None if value == _HIVE_NULL else unquote(value)
-        for key, equals, value in folders
-        if equals
-    }
-    return InputFile(file.path, file.version, metadata.num_rows, text_bytes, keys), schema
+def _survey_all(
+    listed: Sequence[storage.Listed], column: str, encoding: str | None, map_: Mapper
+) -> list[Survey | str]:
+    survey = partial(_survey, column=column, encoding=encoding)
+    footless = [file for file in listed if reader_for(file.path) is not ParquetReader]
+    if sum(file.size for file in footless) < TASK_BYTES:
+        return in_threads(survey, listed)
+    _check_header(footless[0].path, column, encoding)
+    groups = in_groups(footless, lambda file: file.size + TASK_BYTES // 100, TASK_BYTES)
+    results = [result for group in map_(partial(in_threads, survey), groups) for result in group]
+    surveys = dict(zip(footless, results, strict=True))
+    return in_threads(lambda file: surveys.get(file) or survey(file), listed)
 
 
-def _type_keys(files: Sequence[InputFile]) -> tuple[list[InputFile], list[pa.Field]]:
-    """A hive key is an integer if every value is written as one, so that "007" stays text."""
+def _check_header(path: str, column: str, encoding: str | None) -> None:
+    """So that a wrong column is reported before any task starts."""
+    with suppress(UnreadableError):
+        reader_for(path)(path).detect(column, encoding or "utf-8")
+
+
+def _survey(file: storage.Listed, column: str, encoding: str | None) -> Survey | str:
+    reader = reader_for(file.path)(file.path)
+    try:
+        return reader.survey(reader.detect(column, encoding))
+    except UnreadableError as error:
+        return str(error)
+
+
+def _hive_keys(names: Sequence[str]) -> tuple[list[Keys], pa.Schema]:
+    """A key is an integer if every value is written as one, so that "007" stays text."""
+    written = [
+        {
+            unquote(key): None if value == _HIVE_NULL else unquote(value)
+            for key, equals, value in (folder.partition("=") for folder in name.split("/")[:-1])
+            if equals
+        }
+        for name in names
+    ]
     whole: dict[str, bool] = {}
-    for file in files:
-        for key, value in file.keys.items():
-            text = str(0 if value is None else value)
-            whole[key] = (
-                whole.get(key, True) and text.isdecimal() and len(text) < 19 and str(int(text)) == text
-            )
-    typed = [
-        replace(file, keys={k: int(v) if v and whole[k] else v for k, v in file.keys.items()})
-        for file in files
-    ]
-    return typed, [pa.field(key, pa.int64() if integer else pa.string()) for key, integer in whole.items()]
-
-
-def _unify(files: Sequence[InputFile], schemas: Sequence[pa.Schema]) -> pa.Schema:
-    fields: dict[str, pa.Field] = {}
-    origins: dict[str, str] = {}
-    for file, schema in zip(files, schemas, strict=True):
-        for field in schema:
-            known = fields.get(field.name, field)
-            try:
-                fields[field.name] = field if known == field else _widen(known, field)
-            except pa.ArrowException:
-                raise InputError(
-                    f"column '{field.name}' is {known.type} in {origins[field.name]} "
-                    f"but {field.type} in {file.path}"
-                ) from None
-            if not pa.types.is_null(field.type):
-                origins.setdefault(field.name, file.path)
-    everywhere = set.intersection(*(set(schema.names) for schema in schemas))
-    return pa.schema(
-        field if name in everywhere else field.with_nullable(True) for name, field in fields.items()
-    )
-
-
-def _widen(*fields: pa.Field) -> pa.Field:
-    plain = [
-        field.with_type(field.type.value_type) if pa.types.is_dictionary(field.type) else field
-        for field in fields
-    ]
-    return pa.unify_schemas([pa.schema([field]) for field in plain], promote_options="permissive").field(0)
+    for key, value in (item for keys in written for item in keys.items()):
+        text = "0" if value is None else value
+        whole[key] = whole.get(key, True) and text.isdecimal() and len(text) < 19 and str(int(text)) == text
+    typed: list[Keys] = [{k: int(v) if v and whole[k] else v for k, v in keys.items()} for keys in written]
+    return typed, pa.schema((key, pa.int64() if integer else pa.string()) for key, integer in whole.items())

@@ -97,7 +97,7 @@ def _spread(size: int, most: int) -> list[int]:
 
 
 def _sample_rows(folder: str, manifest: dict[str, Any]) -> Iterator[tuple[str, int, str, list[Edit]]]:
-    column = manifest["settings"]["column"]
+    column = manifest["column"]
     shards = [manifest["shards"][index] for index in _spread(len(manifest["shards"]), _MOST_SHARDS)]
     for shard in shards:
         with storage.open_parquet(storage.join(folder, shard)) as parquet:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import torch
+
 from simp_core.model.controls import request
 from simp_core.model.description import LevelSettings
 from simp_core.model.network import Model, Source
@@ -41,11 +43,8 @@ class NeuralRewriter:
                 tasks.append(task)
             else:
                 results[place] = passed_through(sentence, Status.TOO_LONG)
-        for batch in self._batches(tasks):
-            limits = [len(task.source.tokens) * 3 // 2 + 10 for task in batch]
-            found = beam_search(self._model, [task.source for task in batch], self._beam_size, limits)
-            for task, hypotheses in zip(batch, found, strict=True):
-                results[task.place] = self._choose(sentences[task.place], task.hidden, hypotheses)
+        for task, hypotheses in self._search(tasks):
+            results[task.place] = self._choose(sentences[task.place], task.hidden, hypotheses)
         return results
 
     def _task(self, place: int, sentence: str) -> _Task | None:
@@ -58,13 +57,23 @@ class NeuralRewriter:
         source = self._model.source(text, request(self._level, sentence))
         return _Task(place, source, hidden) if len(source.tokens) <= limit else None
 
-    def _batches(self, tasks: list[_Task]) -> Iterator[list[_Task]]:
+    def _search(self, tasks: list[_Task]) -> Iterator[tuple[_Task, list[Hypothesis]]]:
+        """Longest first, in batches that are halved for good whenever memory runs out."""
         tasks = sorted(tasks, key=lambda task: -len(task.source.tokens))
         start = 0
         while start < len(tasks):
-            size = max(1, self._batch_tokens // (max(len(tasks[start].source.tokens), 16) * self._beam_size))
-            yield tasks[start : start + size]
-            start += size
+            cost = max(len(tasks[start].source.tokens), 16) * self._beam_size
+            batch = tasks[start : start + max(1, self._batch_tokens // cost)]
+            limits = [len(task.source.tokens) * 3 // 2 + 10 for task in batch]
+            try:
+                found = beam_search(self._model, [task.source for task in batch], self._beam_size, limits)
+            except (MemoryError, RuntimeError) as error:
+                if len(batch) == 1 or not _is_out_of_memory(error):
+                    raise
+                self._batch_tokens = len(batch) * cost // 2
+                continue
+            yield from zip(batch, found, strict=True)
+            start += len(batch)
 
     def _choose(self, sentence: str, hidden: list[str], hypotheses: list[Hypothesis]) -> Result:
         """The best hypothesis that is whole, or else the source."""
@@ -77,3 +86,8 @@ class NeuralRewriter:
                 edits = find_edits(sentence, text, find_candidates(self._model.rules, sentence))
                 return Result(text, Status.SIMPLIFIED, edits)
         return passed_through(sentence, Status.UNSAFE)
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    # On a CPU, torch raises a plain RuntimeError.
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or "can't allocate memory" in str(error)

@@ -1,0 +1,56 @@
+"""Files on the local disk or on S3, addressed by a path or an s3:// URL."""
+
+from simp_core.storage.formats import (
+    check_version,
+    locate,
+    open_parquet,
+    read_json,
+    read_lines,
+    read_table,
+    write_json,
+    write_table,
+)
+from simp_core.storage.operations import (
+    delete,
+    is_file,
+    is_folder,
+    list_files,
+    move,
+    open_binary,
+    read_bytes,
+    reading,
+    remove_if_empty,
+    snapshot,
+    swap,
+    write_bytes,
+)
+from simp_core.storage.paths import PARTIAL, Listed, absolute, is_remote, join, real
+
+__all__ = [
+    "PARTIAL",
+    "Listed",
+    "absolute",
+    "check_version",
+    "delete",
+    "is_file",
+    "is_folder",
+    "is_remote",
+    "join",
+    "list_files",
+    "locate",
+    "move",
+    "open_binary",
+    "open_parquet",
+    "read_bytes",
+    "read_json",
+    "read_lines",
+    "read_table",
+    "reading",
+    "real",
+    "remove_if_empty",
+    "snapshot",
+    "swap",
+    "write_bytes",
+    "write_json",
+    "write_table",
+]
