@@ -26,6 +26,10 @@ model:
   memory: {layer: 6, candidates: 15}
   shortlist: 4000
   beam_size: 1
+  levels:
+    light: {length: 0.95, similarity: 0.6, difficulty: 0.55}
+    medium: {length: 0.9, similarity: 0.47, difficulty: 0.65, split_over: 29}
+    strong: {length: 0.8, similarity: 0.45, difficulty: 0.6, split_over: 18}
 steps: 1200
 batch_size: 16
 learning_rate: 0.0015
