@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Python compiles the few modules that it imports; compiling them all would double the time to install.
+unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt
 
 .PHONY: demo test faults lint model

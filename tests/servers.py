@@ -35,12 +35,20 @@ def listens(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def processes_named(name, session):
+    found = []
+    for entry in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if os.getsid(int(entry.name)) == session and name in (entry / "cmdline").read_bytes():
+                found.append(int(entry.name))
+    return found
+
+
 def kill_session(process):
     """Kills a process that was started in a session of its own, and all that it started."""
-    for entry in Path("/proc").glob("[0-9]*"):
+    for member in processes_named(b"", process.pid):
         with suppress(ProcessLookupError):
-            if os.getsid(int(entry.name)) == process.pid:
-                os.kill(int(entry.name), signal.SIGKILL)
+            os.kill(member, signal.SIGKILL)
     process.wait()
 
 
@@ -88,7 +96,6 @@ class Cluster:
         self._nodes = []
         self._head = ["--head", f"--port={port}", f"--temp-dir={self._home}"]
         self._head += ["--dashboard-host=127.0.0.1", f"--dashboard-port={self._dashboard}"]
-        self._head += [f"--ray-client-server-port={free_port()}"]
 
     def __enter__(self):
         try:

@@ -103,7 +103,7 @@ def test_workers_take_the_gpus_that_an_autoscaler_can_add(ray):
 
     assert plan_workers(None, most=9).gpus == 0
     config = ClusterConfig(node_group_configs=[NodeGroupConfig(resources={"GPU": 1}, max_count=4)])
-    key, namespace = ray._raylet.GCS_AUTOSCALER_STATE_NAMESPACE, ray._raylet.GCS_AUTOSCALER_CLUSTER_CONFIG_KEY
+    namespace, key = ray._raylet.GCS_AUTOSCALER_STATE_NAMESPACE, ray._raylet.GCS_AUTOSCALER_CLUSTER_CONFIG_KEY
     internal_kv._internal_kv_put(key, config.SerializeToString(), namespace=namespace)
     try:
         assert plan_workers(None, most=9) == Layout(workers=4, cpus=1, gpus=1)
@@ -146,13 +146,18 @@ os.execvp(sys.argv[1], sys.argv[1:])
 """
 
 
-def test_a_local_run_addresses_only_loopback(tmp_path, toy_model):
+@pytest.mark.parametrize("job", ["simplify", "train"])
+def test_a_local_run_addresses_only_loopback(tmp_path, toy_model, recipe_file, job):
     unshare = ["unshare", "--net"] if os.geteuid() == 0 else ["unshare", "--map-root-user", "--net"]
     if not shutil.which("strace") or subprocess.run([*unshare, "true"], capture_output=True).returncode:
         pytest.skip("needs strace and network namespaces")
     pq.write_table(pa.table({"text": toy.SENTENCES}), tmp_path / "in.parquet")
     trace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=connect,bind", "-o", tmp_path / "trace"]
-    command = [sys.executable, "-m", "simp_core", "simplify", "in.parquet", "out", "--model", toy_model]
+    arguments = {
+        "simplify": ["in.parquet", "out", "--model", toy_model],
+        "train": [recipe_file, "output=out"],
+    }
+    command = [sys.executable, "-m", "simp_core", job, *arguments[job]]
     environment = {
         key: value for key, value in os.environ.items() if not key.startswith(("RAY_", "AWS_", "GLOO_"))
     }
@@ -167,4 +172,4 @@ def test_a_local_run_addresses_only_loopback(tmp_path, toy_model):
     assert {
         (host, port) for port, host in calls if port == "53" or not re.match(r"(::ffff:)?127\.|::1$", host)
     } == set()
-    assert pq.read_table(tmp_path / "out").num_rows == len(toy.SENTENCES)
+    assert (tmp_path / "out" / {"simplify": "_SUCCESS", "train": "model/model.json"}[job]).exists()

@@ -7,14 +7,13 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
 import pytest
 import toy
 import yaml
-from servers import RAY, Cluster, kill_session, wait_until
+from servers import RAY, Cluster, kill_session, processes_named, wait_until
 
 from simp_core import Simplifier, storage
 from simp_core.corpus.columns import results_table
@@ -78,15 +77,6 @@ def run(bucket, toy_model, tmp_path):
         kill_session(process)
 
 
-def actors_of(process):
-    found = []
-    for entry in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if os.getsid(int(entry.name)) == process.pid and b"_Actor" in (entry / "cmdline").read_bytes():
-                found.append(int(entry.name))
-    return found
-
-
 def test_killing_the_driver_at_random_moments_changes_nothing(run):
     generator = random.Random(0)
     kills = night = 0
@@ -113,7 +103,7 @@ def test_killing_the_driver_at_random_moments_changes_nothing(run):
 def test_killing_an_actor_changes_nothing(run):
     process = run.start("--workers", "2")
     run.wait_for_shards(process, 3)
-    os.kill(actors_of(process)[0], signal.SIGKILL)
+    os.kill(processes_named(b"_Actor", process.pid)[0], signal.SIGKILL)
     run.assert_undisturbed(process)
 
 
@@ -167,7 +157,7 @@ def test_killing_the_worker_node_changes_nothing(cluster, run):
     node = cluster.add_worker()
     process = run.start("--address", cluster.address, environment=cluster.environment)
     run.wait_for_shards(process, 5)
-    assert actors_of(node)
+    assert processes_named(b"_Actor", node.pid)
     kill_session(node)
     run.assert_undisturbed(process)
 

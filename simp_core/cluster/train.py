@@ -14,6 +14,7 @@ import torch
 from ray.util.queue import Queue
 
 from simp_core import storage
+from simp_core.cluster.rendezvous import torch_config
 from simp_core.cluster.session import ray_session, root_cause
 from simp_core.cluster.workers import Layout, plan_workers
 from simp_core.errors import InputError, JobError, SimpError
@@ -43,8 +44,8 @@ def train(
     recipe = open_run(recipe)
     if workers and workers > recipe.batch_size:
         raise InputError(f"--workers {workers} is more than batch_size {recipe.batch_size}")
-    with ray_session(address):
-        result = _fit(recipe, plan_workers(workers, most=recipe.batch_size), on_event)
+    with tempfile.TemporaryDirectory() as scratch, ray_session(address):
+        result = _fit(recipe, plan_workers(workers, most=recipe.batch_size), scratch, on_event)
     last = result.checkpoint
     chosen = result.get_best_checkpoint("sari", "max") if recipe.keep == "best" else last
     last_folder, folder = (
@@ -56,13 +57,14 @@ def train(
     )
 
 
-def _fit(recipe: Recipe, layout: Layout, on_event: Callable[[Event], None]) -> Any:
+def _fit(recipe: Recipe, layout: Layout, scratch: str, on_event: Callable[[Event], None]) -> Any:
     logging.getLogger("ray.train").setLevel(logging.ERROR)
     events = Queue(actor_options={"num_cpus": 0})
     filesystem, path = storage.locate(recipe.output)
     trainer = ray.train.torch.TorchTrainer(
         _work,
         train_loop_config={"recipe": recipe, "events": events, "threads": layout.threads},
+        torch_config=torch_config(scratch),
         scaling_config=ray.train.ScalingConfig(
             num_workers=layout.workers, use_gpu=bool(layout.gpus), resources_per_worker={"CPU": layout.cpus}
         ),
