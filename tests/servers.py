@@ -14,6 +14,14 @@ from pathlib import Path
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 RAY = [sys.executable, "-m", "ray.scripts.scripts"]
+# The setting that keeps Ray on loopback also makes `ray start` refuse a second node, so only that check is
+# told otherwise.
+SECOND_NODE = """
+import types
+from ray.scripts import scripts
+scripts.ray_constants = types.SimpleNamespace(**vars(scripts.ray_constants) | {"ENABLE_RAY_CLUSTER": True})
+scripts.main()
+"""
 
 
 def free_port():
@@ -99,7 +107,7 @@ class Cluster:
 
     def __enter__(self):
         try:
-            self._start(self._head)
+            self._start(RAY, self._head)
         except BaseException:
             self.__exit__()
             raise
@@ -111,9 +119,9 @@ class Cluster:
         shutil.rmtree(self._home, ignore_errors=True)
 
     def add_worker(self):
-        return self._start([f"--address={self.address}"])
+        return self._start([sys.executable, "-c", SECOND_NODE], [f"--address={self.address}"])
 
-    def _start(self, flags):
+    def _start(self, ray, flags):
         log = self._home / f"node-{len(self._nodes)}.log"
         flags = [*flags, "--num-cpus=1", "--node-ip-address=127.0.0.1", "--object-store-memory=200000000"]
         flags += [
@@ -123,7 +131,7 @@ class Cluster:
         ]
         with log.open("w") as output:
             node = subprocess.Popen(
-                [*RAY, "start", *flags, "--block"],
+                [*ray, "start", *flags, "--block"],
                 env=self.environment | {"PYTHONUNBUFFERED": "1"},
                 stdout=output,
                 stderr=output,
