@@ -43,3 +43,5 @@ class Options(Settings):
     """How much to simplify."""
     beam_size: int | None = Field(default=None, ge=1, le=MAX_BEAM_SIZE)
     """Hypotheses kept for each sentence, at most 64. The default is the model's own."""
+    rules: str | None = None
+    """More rules, applied where the context suits: a rule table, or a file that `rules import` reads."""

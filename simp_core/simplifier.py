@@ -1,15 +1,19 @@
 """Texts in, results out, over any rewriter of sentences."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Self
 
 import torch
 
 from simp_core.errors import InputError
 from simp_core.layout import simplify_texts
-from simp_core.model.folder import ModelParts, read_model
+from simp_core.model.building import ModelParts
+from simp_core.model.folder import read_model
 from simp_core.options import Level, Options
 from simp_core.results import Result, Rewriter
+from simp_core.rules.importing import read_rules
+from simp_core.rules.table import RuleTable
 from simp_core.search.rewriter import NeuralRewriter
 
 
@@ -20,12 +24,17 @@ class Simplifier:
         self._rewriter = rewriter
 
     @classmethod
-    def load(cls, model: str = "en", *, level: Level = "medium", beam_size: int | None = None) -> Self:
+    def load(
+        cls,
+        model: str = "en",
+        *,
+        level: Level = "medium",
+        beam_size: int | None = None,
+        rules: str | None = None,
+    ) -> Self:
         """Loads a bundled model by name, or a model folder, local or s3://. Uses a GPU if there is one."""
-        options = Options.parse(
-            {"model": str(model), "level": level, "beam_size": beam_size}, "Simplifier.load"
-        )
-        return cls(neural_rewriter(read_model(options.model), options))
+        values = {"model": str(model), "level": level, "beam_size": beam_size, "rules": rules and str(rules)}
+        return cls(Loaded.read(Options.parse(values, "Simplifier.load")).rewriter())
 
     def simplify(self, texts: Iterable[str | None]) -> list[Result]:
         """One result for each text, in order."""
@@ -38,9 +47,20 @@ class Simplifier:
         return simplify_texts(self._rewriter.rewrite, texts)[0]
 
 
-def neural_rewriter(parts: ModelParts, options: Options) -> Rewriter:
-    model = parts.assemble().to("cuda" if torch.cuda.is_available() else "cpu")
-    description = parts.description
-    return NeuralRewriter(
-        model, description.levels[options.level], options.beam_size or description.beam_size
-    )
+@dataclass(frozen=True)
+class Loaded:
+    """All that the options name, read once, in a form that processes can share."""
+
+    options: Options
+    parts: ModelParts
+    new_rules: RuleTable | None
+
+    @classmethod
+    def read(cls, options: Options) -> Self:
+        new_rules = read_rules(options.rules) if options.rules else None
+        return cls(options, read_model(options.model), new_rules)
+
+    def rewriter(self) -> Rewriter:
+        model = self.parts.assemble().to("cuda" if torch.cuda.is_available() else "cpu")
+        level, beam_size = model.description.levels[self.options.level], self.options.beam_size
+        return NeuralRewriter(model, level, beam_size or model.description.beam_size, self.new_rules)

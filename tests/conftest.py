@@ -77,16 +77,14 @@ def recipe_file(tmp_path_factory, backbone):
 @pytest.fixture(scope="session")
 def toy_model(recipe_file):
     """The folder of a tiny model, trained just enough to end its sentences and fill its memory."""
-    import torch
 
     from simp_core.training.checkpoints import save_checkpoint
     from simp_core.training.recipe import Recipe
     from simp_core.training.run import export_model, open_run
-    from simp_core.training.trainer import Trainer
 
     recipe = open_run(Recipe.read(recipe_file, ["steps=120", "batch_size=16"]))
-    trainer = Trainer(recipe, torch.device("cpu"))
-    losses = [trainer.train_step() for _ in range(recipe.steps)]
+    trainer = toy.trainer(recipe)
+    losses = [trainer.train_step()["loss"] for _ in range(recipe.steps)]
     checkpoint = f"{recipe.output}/by-hand"
     save_checkpoint(
         trainer, checkpoint, [{"step": trainer.step, "loss": losses[-1], "sari": trainer.validate()}]

@@ -2,6 +2,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -10,16 +11,17 @@ import pyarrow.parquet as pq
 import pytest
 import torch
 import toy
+from servers import processes_named
 
 from simp_core import Simplifier, storage
 from simp_core.cluster.session import ray_session
 from simp_core.cluster.simplify import RayScheduler
+from simp_core.cluster.train import train
 from simp_core.cluster.workers import Layout, plan_workers
 from simp_core.corpus.job import Job, Request
-from simp_core.model.folder import read_model
+from simp_core.model.folder import open_model, read_model
 from simp_core.results import Result, Status
 from simp_core.training.recipe import Recipe
-from simp_core.training.trainer import Trainer
 
 
 @pytest.fixture(scope="module")
@@ -120,11 +122,17 @@ def test_training_on_two_workers_checkpoints_to_s3_and_the_same_command_resumes(
     assert code == 0, error
     first = json.loads(out)
     assert [event["step"] for event in first["history"]] == [2, 4]
-    alone = Trainer(Recipe.read(recipe_file), torch.device("cpu"))
+    alone = toy.trainer(Recipe.read(recipe_file))
     for _ in range(4):
         alone.train_step()
     memory = read_model(first["model"]).assemble().memory
     torch.testing.assert_close(memory.values, alone.model.memory.values, atol=0.02, rtol=0.02)
+
+    curves = [file.name for file in storage.list_files(f"{bucket}/run/tensorboard")]
+    assert curves == ["events.out.tfevents.0000000002", "events.out.tfevents.0000000004"]
+    assert all(
+        tag in storage.read_bytes(f"{bucket}/run/tensorboard/{curves[0]}") for tag in (b"loss", b"sari")
+    )
 
     code, out, error = simp(*command, "steps=6", "keep=best")
     second = json.loads(out)
@@ -136,6 +144,26 @@ def test_training_on_two_workers_checkpoints_to_s3_and_the_same_command_resumes(
     code, _, error = simp(*command, "seed=5")
     assert code == 2
     assert "holds a run with other seed" in error
+
+
+def test_a_run_that_loses_a_worker_ends_like_one_that_did_not(ray, recipe_file, tmp_path):
+    backbone = "{kind: transformer, layers: 2, width: 16, heads: 2, hidden: 16}"
+    settings = [f"model.backbone={backbone}", "critic={}", "steps=60", "checkpoint_every=20", "keep=last"]
+    recipe = Recipe.read(recipe_file, [*settings, f"output={tmp_path}"])
+    steps = []
+
+    def kill_once(event):
+        steps.append(event["step"])
+        if steps.count(25) == 1 == len(steps) - 24:
+            [worker] = processes_named(b"ray::RayTrainWorker", os.getsid(0))
+            os.kill(worker, signal.SIGKILL)
+
+    model = open_model(train(recipe, workers=1, on_event=kill_once).model)
+    assert steps.count(25) == 2
+    whole = toy.trainer(recipe)
+    for _ in range(60):
+        whole.train_step()
+    torch.testing.assert_close(model.state_dict(), whole.model.state_dict(), atol=0.01, rtol=0.01)
 
 
 # Brings up loopback in a new network namespace, so that a stray connection is seen but goes nowhere.

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from simp_core import SimpError, Simplifier, storage
 from simp_core.model.controls import Controls, measure, request
 from simp_core.model.description import LevelSettings
-from simp_core.model.folder import new_model, read_model, restore_model
+from simp_core.model.folder import open_model, read_model
 from simp_core.model.pretrained import Pretrained
+from simp_core.model.stand_ins import StandIns
 from simp_core.model.tokenizer import Tokenizer
 
 
@@ -35,12 +36,11 @@ def test_a_level_asks_for_splits_by_length(words, splits):
 
 def test_merged_adapters_give_the_trained_models_output(toy_model):
     parts = read_model(toy_model)
-    trained = new_model(parts.description, parts.rules)
-    restore_model(trained, toy_model)
+    trained = open_model(toy_model)
     outputs = [
-        model.start([model.source(toy.SENTENCES[0], Controls(0.9, 0.7, 0.8, 0))]).advance(
-            torch.tensor([[0, 5, 9]])
-        )[0]
+        model.start([model.source(toy.SENTENCES[0], Controls(0.9, 0.7, 0.8, 0))])
+        .advance(torch.tensor([[0, 5, 9]]))
+        .combined
         for model in (trained, parts.assemble())
     ]
     torch.testing.assert_close(*outputs, atol=1e-3, rtol=1e-3)
@@ -83,5 +83,5 @@ WORDS = st.text(min_size=1, max_size=6) | st.sampled_from(
 @given(st.lists(WORDS, min_size=1, max_size=12))
 def test_a_model_that_copies_its_tokens_gives_back_any_text(tokenizer, words):
     text = " ".join(" ".join(words).split())
-    hidden = tokenizer.unspellable(text)
-    assert tokenizer.restore(tokenizer.decode(tokenizer.encode(tokenizer.hide(text, hidden))), hidden) == text
+    stand_ins = StandIns(tokenizer, text)
+    assert stand_ins.restore(tokenizer.decode(tokenizer.encode(stand_ins.hide(text)))) == text

@@ -4,9 +4,10 @@ import toy
 import transformers
 
 from simp_core import Simplifier
+from simp_core.model.building import new_model
 from simp_core.model.controls import Controls
 from simp_core.model.description import Description
-from simp_core.model.folder import find_model, new_model, read_description, read_model
+from simp_core.model.folder import find_model, read_description, read_model
 from simp_core.model.memory import RuleMemory
 from simp_core.model.pretrained import find_pretrained
 from simp_core.results import Status
@@ -30,8 +31,8 @@ def search(model, sentences, beam_size, limit=30):
 def log_probabilities(model, sentence, tokens):
     """After the start and after each token, in one pass: no cache is reused and no beam is moved."""
     run = model.start([model.source(sentence, CONTROLS)])
-    output, _ = run.advance(torch.tensor([[model.backbone.start_token, *tokens]]))
-    return run.shortlist.logits(output)[0].log_softmax(-1), run.shortlist
+    step = run.advance(torch.tensor([[model.backbone.start_token, *tokens]]))
+    return step.log_probabilities[0], run.shortlist
 
 
 def test_beam_1_equals_greedy(model):

@@ -150,3 +150,20 @@ def contents(folder):
     from simp_core import storage
 
     return {file.name: storage.read_bytes(file.path) for file in storage.list_files(str(folder))}
+
+
+def trainer(recipe):
+    from simp_core.training.start import first_model
+    from simp_core.training.trainer import Trainer
+
+    return Trainer(recipe, first_model(recipe))
+
+
+def score(model, source, hypothesis):
+    """A hypothesis's mean log-probability, in one pass: no cache is reused and no beam is moved."""
+    import torch
+
+    tokens = [*hypothesis.tokens, *[model.backbone.end_token] * hypothesis.ended]
+    run = model.start([source])
+    scores = run.advance(torch.tensor([[model.backbone.start_token, *tokens[:-1]]])).log_probabilities[0]
+    return scores.gather(1, run.shortlist.columns(torch.tensor([tokens])).T).mean().item()

@@ -32,7 +32,6 @@ def evaluate(
     language: LanguageCode | None = None,
     metrics: Annotated[list[Metric] | None, Parameter(consume_multiple=True)] = None,
     vocabulary: str | None = None,
-    rules: str | None = None,
     meaning: bool = False,
     report: str | None = None,
     as_json: Json = False,
@@ -47,7 +46,6 @@ def evaluate(
         language: The default is that of the source.
         metrics: The measures to take besides SARI. The default is all of these.
         vocabulary: A word list. Adds Simplicity.
-        rules: A rule table. Adds rule use. The default is the model's own.
         meaning: Add the share of outputs that an NLI model finds entailed by their source.
         report: Write an HTML page here.
     """
@@ -55,9 +53,13 @@ def evaluate(
     from simp_core.evaluation.comparison_report import write_comparison
     from simp_core.evaluation.testset import TestSet
     from simp_core.metrics.meaning import Judge
-    from simp_core.rules.table import RuleTable
+    from simp_core.rules.importing import read_rules
     from simp_core.rules.vocabulary import Vocabulary
 
+    rules = options.rules if options else None
+    # Beside --output, --rules alone only chooses the rules whose use is scored.
+    if output and options and options.model_fields_set == {"rules"}:
+        options = None
     if not output and not options:
         raise InputError("give --output files, or --model")
     refuse_overwriting(report, [source, *references, *(output or []), vocabulary, rules])
@@ -65,21 +67,21 @@ def evaluate(
     outputs = {name: test_set.read_output(path) for name, path in name_files(output or []).items()}
     words, table = (
         Vocabulary.read(vocabulary) if vocabulary else None,
-        RuleTable.read(rules) if rules else None,
+        read_rules(rules) if rules else None,
     )
     judge = Judge() if meaning and test_set.language == "en" else None
     if meaning and not judge:
         raise InputError("--meaning judges English only")
     if options:
-        from simp_core.model.folder import read_model
-        from simp_core.simplifier import Simplifier, neural_rewriter
+        from simp_core.simplifier import Loaded, Simplifier
 
-        parts = read_model(options.model)
+        loaded = Loaded.read(options)
+        parts = loaded.parts
         if parts.description.language != test_set.language:
             raise InputError(
                 f"the model {options.model} is for {parts.description.language}, and {source} is not"
             )
-        results = Simplifier(neural_rewriter(parts, options)).simplify(test_set.sources)
+        results = Simplifier(loaded.rewriter()).simplify(test_set.sources)
         outputs = {f"simp {options.model}": [result.text or "" for result in results], **outputs}
         table = parts.rules if table is None else table
 

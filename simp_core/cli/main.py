@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 from pydantic import ValidationError
 
-from simp_core.cli import downloading, evaluating, rating, simplifying, training
+from simp_core.cli import downloading, evaluating, rating, rules, simplifying, training
 from simp_core.errors import InputError, SimpError
 from simp_core.options import describe_faults
 
@@ -22,8 +22,10 @@ app.command(simplifying.simplify)
 app.command(evaluating.evaluate)
 app.command(training.prepare)
 app.command(training.train)
-rules = app.command(App(name="rules", help="Work with paraphrase rules."))
-rules.command(training.mine)
+rule_commands = app.command(App(name="rules", help="Work with paraphrase rules."))
+rule_commands.command(rules.mine)
+rule_commands.command(rules.import_, name="import")
+rule_commands.command(rules.show_, name="show")
 app.command(evaluating.report)
 app.command(downloading.data)
 ratings = app.command(App(name="ratings", help="Have people rate outputs."))

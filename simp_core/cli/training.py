@@ -7,7 +7,6 @@ from cyclopts import Parameter, validators
 
 from simp_core.cli.console import (
     Address,
-    Count,
     Files,
     Json,
     Workers,
@@ -55,26 +54,6 @@ def prepare(
     if not prepared.pairs:
         raise InputError(f"no pair is left, so {output} was not written")
     write_pairs(output, prepared.pairs)
-
-
-def mine(*pairs: str, output: str, min_support: Count = 2, as_json: Json = False) -> None:
-    """Mine weighted word and phrase rules from aligned pairs.
-
-    Args:
-        pairs: Files from `simp prepare`.
-        output: The Parquet rule table to write.
-        min_support: The fewest distinct sources that must show a rule.
-    """
-    from simp_core.rules.mining import mine_rules
-    from simp_core.training.pairs import read_pairs
-
-    if not pairs:
-        raise InputError("give at least one file of pairs")
-    refuse_overwriting(output, pairs)
-    read = [pair for path in pairs for pair in read_pairs(path)]
-    table = mine_rules(read, min_support)
-    table.write(output)
-    show({"pairs": len(read), "rules": len(table)}, as_json)
 
 
 def train(

@@ -18,13 +18,14 @@ from simp_core.cluster.rendezvous import torch_config
 from simp_core.cluster.session import ray_session, root_cause
 from simp_core.cluster.workers import Layout, plan_workers
 from simp_core.errors import InputError, JobError, SimpError
-from simp_core.training.checkpoints import read_progress, restore_checkpoint, save_checkpoint
+from simp_core.training.checkpoints import open_checkpoint, read_progress, save_checkpoint
+from simp_core.training.curves import Curves
 from simp_core.training.recipe import Recipe
-from simp_core.training.run import CHECKPOINTS, export_model, open_run
+from simp_core.training.run import CHECKPOINTS, START, export_model, open_run
 from simp_core.training.trainer import Trainer
 
 Event = dict[str, Any]
-"""After each step: `step` and `loss`. After each validation also `sari`."""
+"""After each step: `step`, `loss` and perhaps `critic`. After each validation also `sari`."""
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,7 @@ def train(
         result = _fit(recipe, plan_workers(workers, most=recipe.batch_size), scratch, on_event)
     last = result.checkpoint
     chosen = result.get_best_checkpoint("sari", "max") if recipe.keep == "best" else last
-    last_folder, folder = (
-        storage.join(recipe.output, CHECKPOINTS, checkpoint.path.rpartition("/")[2])
-        for checkpoint in (last, chosen)
-    )
+    last_folder, folder = _folder(recipe, last), _folder(recipe, chosen)
     return Trained(
         export_model(recipe, folder), read_progress(folder)["step"], read_progress(last_folder)["history"]
     )
@@ -72,6 +70,7 @@ def _fit(recipe: Recipe, layout: Layout, scratch: str, on_event: Callable[[Event
             name=CHECKPOINTS,
             storage_path=path,
             storage_filesystem=filesystem,
+            failure_config=ray.train.FailureConfig(max_failures=recipe.restarts),
             # Ray keeps the latest checkpoint besides the best.
             checkpoint_config=ray.train.CheckpointConfig(num_to_keep=2, checkpoint_score_attribute="sari"),
         ),
@@ -102,23 +101,29 @@ def _work(config: dict[str, Any]) -> None:
     torch.set_flush_denormal(True)  # Sharp attention makes denormal gradients, which are slow on a CPU.
     torch.set_num_threads(config["threads"])
     leader = ray.train.get_context().get_world_rank() == 0
-    trainer = Trainer(recipe, ray.train.torch.get_device())
-    history: list[Event] = []
-    if checkpoint := ray.train.get_checkpoint():
-        with checkpoint.as_directory() as folder:
-            history = restore_checkpoint(trainer, folder)
+    checkpoint = ray.train.get_checkpoint()
+    folder = _folder(recipe, checkpoint) if checkpoint else storage.join(recipe.output, START)
+    trainer, history = open_checkpoint(recipe, folder, ray.train.torch.get_device())
 
-    losses = []
+    curves, losses = Curves(recipe.output), []
     while trainer.step < recipe.steps:
-        losses.append(trainer.train_step())
-        event: Event = {"step": trainer.step, "loss": losses[-1]}
+        event: Event = {**trainer.train_step(), "step": trainer.step}
+        losses.append(event["loss"])
+        curves.add(dict(event))
         if trainer.step % recipe.checkpoint_every == 0 or trainer.step == recipe.steps:
             event |= {"loss": sum(losses) / len(losses), "sari": trainer.validate()}
             history.append(event)
             losses.clear()
+            curves.add({"step": trainer.step, "sari": event["sari"]})
+            if leader:
+                curves.save(trainer.step)
             _report(trainer, history, leader)
         if leader:
             config["events"].put(event)
+
+
+def _folder(recipe: Recipe, checkpoint: ray.train.Checkpoint) -> str:
+    return storage.join(recipe.output, CHECKPOINTS, checkpoint.path.rpartition("/")[2])
 
 
 def _report(trainer: Trainer, history: list[Event], leader: bool) -> None:

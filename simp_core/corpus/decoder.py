@@ -1,10 +1,11 @@
 """A model and its settings, as a corpus run sees them."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
+from simp_core import storage
 from simp_core.corpus.plan import digest
 from simp_core.options import Options
 from simp_core.results import Rewriter
@@ -24,13 +25,15 @@ def neural_decoder(options: Options) -> Decoder:
     # These import torch, which a mistake in a path should not wait for.
     from simp_core.model import folder as model_folder
     from simp_core.search.rewriter import DECODING_VERSION
-    from simp_core.simplifier import neural_rewriter
+    from simp_core.simplifier import Loaded
 
     folder = model_folder.find_model(options.model)
     model = model_folder.read_description(folder)
     settings = {**options.model_dump(exclude={"model"}), "beam_size": options.beam_size or model.beam_size}
+    if options.rules:
+        settings["rules"] = hashlib.sha256(storage.read_bytes(options.rules)).hexdigest()
     return Decoder(
         {"model": options.model, "language": model.language, "settings": settings},
         {"model": model_folder.fingerprint(folder), "settings": digest(settings, DECODING_VERSION)},
-        lambda: partial(neural_rewriter, model_folder.read_model(options.model), options),
+        lambda: Loaded.read(options).rewriter,
     )

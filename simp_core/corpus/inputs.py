@@ -1,6 +1,5 @@
 """A corpus as the driver knows it: each file's size and keys, and one schema."""
 
-import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +11,6 @@ import pyarrow as pa
 from simp_core import storage
 from simp_core.corpus.columns import ADDED, check_columns
 from simp_core.corpus.readers import ParquetReader, PlainTextReader, reader_for
-from simp_core.corpus.readers.decoding import GUESSED
 from simp_core.corpus.readers.reader import Dialect, Survey
 from simp_core.corpus.schemas import SchemaUnion
 from simp_core.corpus.tasks import Mapper, in_groups, in_threads
@@ -61,10 +59,10 @@ def open_corpus(listed: Sequence[storage.Listed], column: str, encoding: str | N
         for file, survey in zip(listed, surveys, strict=True)
         if isinstance(survey, Survey) and survey.rows
     ]
-    if guessed := [file.path for file, survey in found if survey.dialect.encoding == GUESSED != encoding]:
-        logging.getLogger(__name__).warning(
-            "%s: not UTF-8, so read as Windows-1252; give --encoding if that is wrong", guessed[0]
-        )
+    if guessed := [
+        file.path for file, survey in found if survey.dialect.encoding == storage.GUESSED != encoding
+    ]:
+        storage.warn_of_guess(guessed[0])
     column = found[0][1].dialect.column if found else column
     keys, key_schema = _hive_keys([file.name for file, _ in found])
     union = SchemaUnion()

@@ -23,7 +23,7 @@ def rule_use(
     for index, (source, output, targets) in enumerate(zip(sources, outputs, references, strict=True)):
         old, new, *wanted = map(_phrases, (source, output, *targets))
         for candidate in find_candidates(rules, source):
-            simple = f" {candidate.rule.simple} "
+            simple = _phrases(candidate.rule.simple)
             if simple not in old:
                 applied, gold = simple in new, any(simple in reference for reference in wanted)
                 counts[index, [0, 1 + (candidate.rule.support >= _FREQUENT)]] += (

@@ -16,6 +16,11 @@ class Decoded(NamedTuple):
 class Decoding(Protocol):
     """An encoded batch being decoded. Each sentence has the same number of adjacent rows, its beams."""
 
+    encoded: Tensor
+
+    def token_contexts(self) -> Tensor:
+        """Before decoding: the context of attending to one token alone, [sentences, tokens, width]."""
+
     def advance(self, tokens: Tensor) -> Decoded:
         """Feeds each row its next tokens, [rows, steps]."""
 
@@ -33,3 +38,7 @@ class Backbone(nn.Module, ABC):
     @abstractmethod
     def encode(self, source: Tensor, mask: Tensor, controls: tuple[Tensor, Tensor], layer: int) -> Decoding:
         """`source` and `mask` are [sentences, tokens]; `layer`, from 1, is the one that gives the context."""
+
+    def pointer_keys(self, encoded: Tensor) -> Tensor | None:
+        """With a copy mechanism, a source token's logit is its row of these times the decoder's output."""
+        return None

@@ -29,6 +29,11 @@ class Writes(NamedTuple):
     queries: Tensor
     values: Tensor
 
+    @classmethod
+    def none(cls, width: int, device: torch.device) -> "Writes":
+        nothing = torch.zeros(0, width, device=device)
+        return cls(torch.zeros(0, dtype=torch.long, device=device), nothing, nothing)
+
 
 class RuleMemory(nn.Module):
     """Keys and values are buffers, filled by `write`. Only how they are read is trained by gradient."""

@@ -1,6 +1,6 @@
 """The whole model: backbone, controls and rule memory, with the tokenizer and rules that feed them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -9,8 +9,11 @@ from torch import Tensor, nn
 from simp_core.model.backbone import Backbone
 from simp_core.model.controls import ControlEmbedding, Controls
 from simp_core.model.description import Description
+from simp_core.model.made_entries import SCORING, Entry, MadeEntries, make_entries
 from simp_core.model.memory import NO_SLOT, RuleMemory
+from simp_core.model.names import NameFinder
 from simp_core.model.shortlist import NO_TOKEN, Shortlist
+from simp_core.model.stand_ins import StandIns
 from simp_core.model.tokenizer import Tokenizer
 from simp_core.rules.matching import Candidate, find_candidates
 from simp_core.rules.table import RuleTable
@@ -18,13 +21,23 @@ from simp_core.text import words
 
 
 class Source(NamedTuple):
-    """One sentence as the model reads it."""
+    """One sentence as the model reads it. Its `candidates` give it the stored `slots` and `made` entries."""
 
     tokens: list[int]
     controls: Controls
     candidates: list[Candidate]
+    slots: list[int]
+    made: list[Entry]
     own_tokens: set[int]
     """What it adds to the model's shortlist."""
+
+
+class Step(NamedTuple):
+    """Each [rows, steps, columns or width]. The memory stores `query` and `combined`."""
+
+    log_probabilities: Tensor
+    query: Tensor
+    combined: Tensor
 
 
 class Model(nn.Module):
@@ -45,29 +58,54 @@ class Model(nn.Module):
         super().__init__()
         self.description, self.tokenizer, self.rules = description, tokenizer, rules
         self.backbone = backbone
-        self.controls = ControlEmbedding(backbone.width)
+        self.controls = ControlEmbedding(backbone.width) if description.controls else None
         self.memory = RuleMemory(int(first_slots[-1]), backbone.width) if description.memory else None
+        hides = description.memory and description.memory.hide
+        self.made_scoring = nn.Parameter(torch.tensor(SCORING)) if hides else None
         self.register_buffer("shortlist", shortlist)
         self.first_slots = first_slots  # Not a buffer: it stays on the CPU.
+        self._names = NameFinder(description.names) if description.names else None
 
     @property
     def device(self) -> torch.device:
-        return self.controls.weight.device
+        return self.backbone.projection.device
 
-    def source(self, sentence: str, controls: Controls) -> Source:
-        limit = self.description.memory.candidates if self.description.memory else None
+    def stand_ins(self, sentence: str) -> StandIns:
+        return StandIns(self.tokenizer, sentence, self._names.find(sentence) if self._names else None)
+
+    def source(
+        self,
+        sentence: str,
+        controls: Controls,
+        new_rules: RuleTable | None = None,
+        hidden: Callable[[], bool] = lambda: False,
+    ) -> Source:
+        """`new_rules` get made entries. So do the model's own where they have no slots or are `hidden`, if
+        it was trained for that."""
+        limit = self.description.candidates
         tokens = [*self.tokenizer.encode(sentence), self.backbone.end_token]
         candidates = find_candidates(self.rules, sentence, limit)
-        own = set(tokens)
+        slots: list[int] = []
+        unstored = find_candidates(new_rules, sentence, limit) if new_rules else []
+        for candidate in candidates:
+            if (stored := self.slots(candidate.id)) and not hidden():
+                slots += stored
+            elif self.made_scoring is not None:
+                unstored.append(candidate)
+        made = make_entries(self.tokenizer, sentence, unstored)
+        own = {*tokens, *(entry.token for entry in made)}
         if self.shortlist is not None:
             # A word that moves may gain or lose its capital, or the bracket before it.
             spaced = " ".join(word.text for word in words.tokens(sentence))
             plain = " ".join([spaced, *(candidate.rule.simple for candidate in candidates)])
             own.update(self.tokenizer.encode(f"{plain} {plain.lower()} {plain.title()}"))
-        return Source(tokens, controls, candidates, own)
+        return Source(tokens, controls, candidates, slots, made, own)
 
     def slots(self, rule_id: int) -> range:
         return range(*self.first_slots[rule_id : rule_id + 2].tolist())
+
+    def rules_with_slots(self) -> list[int]:
+        return self.first_slots.diff().nonzero().flatten().tolist()
 
     def pad(self, rows: Sequence[Sequence[int]], value: int) -> Tensor:
         width = max(map(len, rows))
@@ -82,36 +120,45 @@ class Run:
     """A batch of sentences being decoded, with the memory read at every step of every row."""
 
     def __init__(self, model: Model, sources: Sequence[Source]) -> None:
-        self._memory = model.memory
+        backbone, self._memory, self._sentences = model.backbone, model.memory, len(sources)
         tokens = model.pad([source.tokens for source in sources], NO_TOKEN)
-        controls = torch.tensor(
-            [source.controls for source in sources], dtype=torch.float, device=model.device
-        )
-        layer = model.description.memory.layer if model.description.memory else 1
-        self._decoding = model.backbone.encode(
-            tokens.clamp(min=0), tokens >= 0, model.controls(controls), layer
+        values = torch.tensor([source.controls for source in sources], dtype=torch.float, device=model.device)
+        nothing = values.new_zeros(len(sources), backbone.width)
+        controls = model.controls(values) if model.controls else (nothing, nothing)
+        self._decoding = backbone.encode(
+            tokens.clamp(min=0), tokens >= 0, controls, model.description.memory_layer
         )
         own = model.pad([sorted(source.own_tokens) for source in sources], NO_TOKEN)
-        self.shortlist = Shortlist(model.backbone.projection, model.shortlist, own)
-        self._entries = None
+        self.shortlist = Shortlist(backbone.projection, model.shortlist, own)
+        if (keys := backbone.pointer_keys(self._decoding.encoded)) is not None:
+            self.shortlist.point_to(tokens, keys)
+        self._entries = self._made = None
         if self._memory:
-            slots = [
-                [slot for rule in source.candidates for slot in model.slots(rule.id)] for source in sources
-            ]
-            self._entries = self._memory.look_up(model.pad(slots, NO_SLOT))
+            self._entries = self._memory.look_up(model.pad([source.slots for source in sources], NO_SLOT))
+        if any(source.made for source in sources):
+            scoring = values.new_tensor(SCORING) if model.made_scoring is None else model.made_scoring
+            entries = [source.made for source in sources]
+            self._made = MadeEntries(entries, tokens, self._decoding.token_contexts(), scoring)
 
-    def advance(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
-        """Feeds tokens [rows, steps]; gives the combined vectors and the queries, [rows, steps, width]."""
-        output, context = self._decoding.advance(tokens)
+    def advance(self, tokens: Tensor) -> Step:
+        """Feeds tokens [rows, steps]."""
+        # A sentence's beams share its entries and its shortlist, so they are read as one longer row.
+        output, context = (
+            part.reshape(self._sentences, -1, part.shape[-1]) for part in self._decoding.advance(tokens)
+        )
         query = RuleMemory.query(context)
-        if self._memory is None or self._entries is None:
-            return output, query
-        by_sentence = query.reshape(len(self._entries.keys), -1, query.shape[-1])
-        read = self._memory.read(by_sentence, self._entries)
-        return self._memory.combine(output, read.view_as(output)), query
+        if self._memory and self._entries:
+            output = self._memory.combine(output, self._memory.read(query, self._entries))
+        scores = self.shortlist.logits(output).float().log_softmax(-1)
+        if self._made:
+            scores = self._made.read(tokens, query, scores, self.shortlist)
+        return Step(*(part.view(*tokens.shape, -1) for part in (scores, query, output)))
 
     def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
         self._decoding.keep(rows, sentences)
+        if self._made:
+            self._made.keep(rows, sentences)
         if sentences is not None:
+            self._sentences = len(sentences)
             self.shortlist.keep(sentences)
             self._entries = self._entries and self._entries.select(sentences)

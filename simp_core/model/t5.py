@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from simp_core.model.adapters import AdaptedLinear
+from simp_core.model.attention import Cache, attend, padding_bias, split_heads
 from simp_core.model.backbone import Backbone, Decoded, Decoding
 
 
@@ -43,38 +44,6 @@ class Norm(nn.Module):
         return F.rms_norm(x, self.weight.shape, self.weight, self.epsilon)
 
 
-def _attend(query: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
-    """[batch, heads, steps, head width] -> [batch, steps, heads * head width]. T5 does not scale scores."""
-    weights = (query @ keys.transpose(-1, -2) + bias).softmax(-1)
-    return (weights @ values).transpose(1, 2).flatten(2)
-
-
-def _heads(x: Tensor, parts: int, heads: int) -> Tensor:
-    """[batch, steps, parts * heads * head width] -> [parts, batch, heads, steps, head width]"""
-    return x.view(*x.shape[:2], parts, heads, -1).permute(2, 0, 3, 1, 4)
-
-
-class Cache:
-    """One layer's keys and values so far, [2, rows, heads, steps, head width], with room to append."""
-
-    def __init__(self) -> None:
-        self._store = torch.empty(0)
-        self._length = 0
-
-    def append(self, new: Tensor) -> Tensor:
-        start, self._length = self._length, self._length + new.shape[3]
-        if start == 0:
-            self._store = new
-            return new
-        if self._length > self._store.shape[3]:
-            self._store = F.pad(self._store, (0, 0, 0, max(new.shape[3], 8)))
-        self._store[:, :, :, start : self._length] = new
-        return self._store[:, :, :, : self._length]
-
-    def keep(self, rows: Tensor) -> None:
-        self._store = self._store.index_select(1, rows)
-
-
 class SelfAttention(nn.Module):
     def __init__(self, shape: T5Shape, rank: int) -> None:
         super().__init__()
@@ -85,9 +54,9 @@ class SelfAttention(nn.Module):
         self.out = AdaptedLinear(inner, shape.width, rank)
 
     def forward(self, x: Tensor, bias: Tensor, cache: Cache | None = None) -> Tensor:
-        query, entries = _heads(self.qkv(self.norm(x)), 3, self.heads).split([1, 2])
+        query, entries = split_heads(self.qkv(self.norm(x)), 3, self.heads).split([1, 2])
         keys, values = cache.append(entries) if cache else entries
-        output: Tensor = self.out(_attend(query.squeeze(0), keys, values, bias))
+        output: Tensor = self.out(attend(query.squeeze(0), keys, values, bias))
         return output
 
 
@@ -102,14 +71,14 @@ class CrossAttention(nn.Module):
         self.out = AdaptedLinear(inner, shape.width, rank)
 
     def entries(self, encoded: Tensor) -> Tensor:
-        return _heads(self.kv(encoded), 2, self.heads).contiguous()
+        return split_heads(self.kv(encoded), 2, self.heads).contiguous()
 
     def forward(self, x: Tensor, entries: Tensor, bias: Tensor) -> Tensor:
         # A sentence's beams attend as one longer query, so they share its keys and values.
         by_sentence = self.norm(x).reshape(len(bias), -1, x.shape[-1])
-        query = _heads(self.q(by_sentence), 1, self.heads).squeeze(0)
+        query = split_heads(self.q(by_sentence), 1, self.heads).squeeze(0)
         keys, values = entries
-        output: Tensor = self.out(_attend(query, keys, values, bias))
+        output: Tensor = self.out(attend(query, keys, values, bias))
         return output.view_as(x)
 
 
@@ -172,7 +141,7 @@ class T5(Backbone):
 
     def encode(self, source: Tensor, mask: Tensor, controls: tuple[Tensor, Tensor], layer: int) -> Decoding:
         x = F.embedding(source, self.embedding) + controls[0][:, None]
-        padding = x.new_zeros(mask.shape).masked_fill(~mask, -math.inf)[:, None, None]
+        padding = padding_bias(mask)
         bias = self.encoder.position_bias(0, source.shape[1]) + padding
         for attention, feed_forward in zip(self.encoder.attention, self.encoder.feed_forward, strict=True):
             x = x + attention(x, bias)
@@ -182,14 +151,19 @@ class T5(Backbone):
 
 class T5Decoding:
     def __init__(self, model: T5, encoded: Tensor, padding: Tensor, control: Tensor, layer: int) -> None:
+        self.encoded = encoded
         self._model, self._padding, self._control, self._layer = model, padding, control, layer
-        self._sources = [
-            attention.entries(encoded)
-            for attention in model.decoder.cross_attention
-            if isinstance(attention, CrossAttention)
+        self._attentions = [
+            part for part in model.decoder.cross_attention if isinstance(part, CrossAttention)
         ]
+        self._sources = [attention.entries(encoded) for attention in self._attentions]
         self._caches = [Cache() for _ in self._sources]
         self._length = 0
+
+    def token_contexts(self) -> Tensor:
+        values = self._sources[self._layer - 1][1].transpose(1, 2).flatten(2)
+        contexts: Tensor = self._attentions[self._layer - 1].out(values)
+        return contexts
 
     def advance(self, tokens: Tensor) -> Decoded:
         decoder = self._model.decoder

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simp_core.rules.table import Rule, RuleTable, phrase_hash
+from simp_core.text.inflection import may_follow
 from simp_core.text.words import Token, tokens
 
 
@@ -34,7 +35,7 @@ class Application(NamedTuple):
 
 
 def find_candidates(table: RuleTable, sentence: str, limit: int | None = None) -> list[Candidate]:
-    """The rules whose hard side occurs in the sentence, heaviest first."""
+    """The rules whose hard side occurs in the sentence where their category could, heaviest first."""
     keys = [token.key for token in tokens(sentence)]
     places: dict[str, list[int]] = {}
     for length in range(1, table.longest_phrase + 1):
@@ -42,13 +43,19 @@ def find_candidates(table: RuleTable, sentence: str, limit: int | None = None) -
             places.setdefault(" ".join(keys[start : start + length]), []).append(start)
     hashes = np.array([phrase_hash(phrase) for phrase in places], dtype=np.uint32)
     firsts, lasts = table.hashes.searchsorted(hashes, "left"), table.hashes.searchsorted(hashes, "right")
-    found = []
-    for phrase, first, last in zip(places, firsts.tolist(), lasts.tolist(), strict=True):
-        for rule_id in table.ids[first:last].tolist():
-            rule = table[rule_id]
-            if rule.hard == phrase:
-                found.append(Candidate(rule_id, rule, tuple(places[phrase])))
-    return sorted(found, key=lambda candidate: (-candidate.rule.weight, candidate.id))[:limit]
+    ids = np.concatenate(
+        [table.ids[:0], *(table.ids[firsts[i] : lasts[i]] for i in np.flatnonzero(firsts < lasts))]
+    )
+    # A common word may have thousands of rules, so only those that are taken are read from the table.
+    found: dict[tuple[str, str], Candidate] = {}
+    for rule_id in map(int, ids[np.lexsort((ids, -table.weights[ids]))]):
+        if len(found) == limit:
+            break
+        rule = table[rule_id]
+        fitting = [p for p in places.get(rule.hard, ()) if not p or may_follow(rule.category, keys[p - 1])]
+        if fitting:
+            found.setdefault(rule[:2], Candidate(rule_id, rule, tuple(fitting)))
+    return list(found.values())
 
 
 def find_changes(source: Sequence[str], target: Sequence[str]) -> list[Change]:
@@ -64,7 +71,9 @@ def find_applications(source: str, target: str, candidates: Sequence[Candidate])
         for candidate in candidates:
             length = candidate.rule.hard.count(" ") + 1
             if any(change.old.start - length < place < change.old.stop for place in candidate.places):
-                start = _find_phrase(candidate.rule.simple.split(), new_tokens, change.new)
+                start = _find_phrase(
+                    [token.key for token in tokens(candidate.rule.simple)], new_tokens, change.new
+                )
                 if start is not None:
                     applications.append(Application(candidate, change, start))
     return applications

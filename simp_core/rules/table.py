@@ -3,29 +3,40 @@
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from simp_core import storage
 
 FORMAT_VERSION = 1
 _VERSION_KEY = b"simp.rules.format_version"
+_BATCH = 50_000
 _SCHEMA = pa.schema(
-    [("hard", pa.string()), ("simple", pa.string()), ("weight", pa.float32()), ("support", pa.int32())],
+    [
+        ("hard", pa.string()),
+        ("simple", pa.string()),
+        ("weight", pa.float32()),
+        ("support", pa.int32()),
+        ("category", pa.string()),
+    ],
     metadata={_VERSION_KEY: str(FORMAT_VERSION)},
 )
 
 
 class Rule(NamedTuple):
-    """Both sides are lower-case words joined by spaces. `support` is how many training sources showed it."""
+    """`hard` is lower-case tokens joined by spaces. `support` is how many training sources showed the rule,
+    and `category` its syntactic category, if that is known."""
 
     hard: str
     simple: str
     weight: float
     support: int = 0
+    category: str | None = None
 
     def __str__(self) -> str:
         return f"{self.hard} -> {self.simple}"
@@ -45,25 +56,33 @@ class RuleTable:
     rows: pa.Table
     hashes: NDArray[np.uint32]
     ids: NDArray[np.intp]
+    weights: NDArray[np.float32]
     longest_phrase: int
 
     @classmethod
     def of(cls, rules: Iterable[Rule]) -> Self:
-        return cls._index(pa.Table.from_pylist([rule._asdict() for rule in rules], _SCHEMA))
+        remaining, batches = iter(rules), []
+        while batch := list(islice(remaining, _BATCH)):
+            batches.append(pa.record_batch(list(map(list, zip(*batch, strict=True))), _SCHEMA))
+        return cls._index(pa.Table.from_batches(batches, _SCHEMA).combine_chunks())
 
     @classmethod
     def read(cls, path: str) -> Self:
         rows = storage.read_table(path)
         version = (rows.schema.metadata or {}).get(_VERSION_KEY)
         storage.check_version(path, version and version.decode(), FORMAT_VERSION)
+        if "category" not in rows.column_names:
+            rows = rows.append_column("category", pa.nulls(len(rows), pa.string()))
         return cls._index(rows.combine_chunks())
 
     @classmethod
     def _index(cls, rows: pa.Table) -> Self:
-        phrases = rows["hard"].to_pylist()
-        hashes = np.array([phrase_hash(phrase) for phrase in phrases], dtype=np.uint32)
+        phrases = (phrase for batch in rows.to_batches(_BATCH) for phrase in batch["hard"].to_pylist())
+        hashes = np.fromiter(map(phrase_hash, phrases), np.uint32, len(rows))
+        weights = rows["weight"].to_numpy()
         ids = np.argsort(hashes, kind="stable")
-        return cls(rows, hashes[ids], ids, max((phrase.count(" ") + 1 for phrase in phrases), default=0))
+        spaces = pc.max(pc.count_substring(rows["hard"], " ")).as_py()
+        return cls(rows, hashes[ids], ids, weights, 0 if spaces is None else spaces + 1)
 
     def write(self, path: str) -> None:
         storage.write_table(path, self.rows)

@@ -61,10 +61,10 @@ def beam_search(
     active = sentences
     tokens = [model.backbone.start_token] * len(sources)
     while True:
-        output, _ = run.advance(torch.tensor(tokens, device=model.device)[:, None])
-        totals = output.new_tensor([[beam.total for beam in sentence.beams] for sentence in active])
+        scores = run.advance(torch.tensor(tokens, device=model.device)[:, None]).log_probabilities
+        totals = scores.new_tensor([[beam.total for beam in sentence.beams] for sentence in active])
         # Twice the beam size, since each beam may spend one continuation on ending.
-        best = _best_continuations(run.shortlist, output, totals, 2 * beam_size)
+        best = _best_continuations(run.shortlist, scores, totals, 2 * beam_size)
         for index, sentence in enumerate(active):
             sentence.extend(index * totals.shape[1], best[index])
 
@@ -81,10 +81,10 @@ def beam_search(
 
 
 def _best_continuations(
-    shortlist: Shortlist, output: Tensor, totals: Tensor, count: int
+    shortlist: Shortlist, scores: Tensor, totals: Tensor, count: int
 ) -> list[list[tuple[float, int, int]]]:
-    """Output [rows, 1, width] and totals [sentences, beams] -> each sentence's best (total, beam, token)."""
-    scores, columns = shortlist.logits(output.view(*totals.shape, -1)).log_softmax(-1).topk(count)
+    """Scores [rows, 1, columns], totals [sentences, beams] -> each sentence's best (total, beam, token)."""
+    scores, columns = scores.view(*totals.shape, -1).topk(count)
     best, places = (scores + totals[..., None]).flatten(1).topk(count)
     tokens = shortlist.tokens(columns.flatten(1).gather(1, places))
     parts = best.tolist(), (places // count).tolist(), tokens.tolist()

@@ -8,9 +8,11 @@ import torch
 from simp_core.model.controls import request
 from simp_core.model.description import LevelSettings
 from simp_core.model.network import Model, Source
+from simp_core.model.stand_ins import StandIns
 from simp_core.results import Result, Status, passed_through
 from simp_core.rules.edits import find_edits
 from simp_core.rules.matching import find_candidates
+from simp_core.rules.table import RuleTable
 from simp_core.search.beam import Hypothesis, beam_search
 from simp_core.text.words import has_letters
 
@@ -25,11 +27,14 @@ _BATCH_TOKENS = {"cpu": 2048, "cuda": 65536}
 class _Task(NamedTuple):
     place: int
     source: Source
-    hidden: list[str]
+    stand_ins: StandIns
 
 
 class NeuralRewriter:
-    def __init__(self, model: Model, level: LevelSettings, beam_size: int) -> None:
+    def __init__(
+        self, model: Model, level: LevelSettings, beam_size: int, new_rules: RuleTable | None = None
+    ) -> None:
+        self._new_rules = new_rules
         self._model, self._level, self._beam_size = model, level, beam_size
         self._batch_tokens = _BATCH_TOKENS[model.device.type]
 
@@ -44,7 +49,7 @@ class NeuralRewriter:
             else:
                 results[place] = passed_through(sentence, Status.TOO_LONG)
         for task, hypotheses in self._search(tasks):
-            results[task.place] = self._choose(sentences[task.place], task.hidden, hypotheses)
+            results[task.place] = self._choose(sentences[task.place], task.stand_ins, hypotheses)
         return results
 
     def _task(self, place: int, sentence: str) -> _Task | None:
@@ -52,10 +57,9 @@ class NeuralRewriter:
         limit = self._model.description.max_tokens
         if sentence.count(" ") >= limit:
             return None
-        hidden = self._model.tokenizer.unspellable(sentence)
-        text = self._model.tokenizer.hide(sentence, hidden)
-        source = self._model.source(text, request(self._level, sentence))
-        return _Task(place, source, hidden) if len(source.tokens) <= limit else None
+        stand_ins = self._model.stand_ins(sentence)
+        source = self._model.source(stand_ins.hide(sentence), request(self._level, sentence), self._new_rules)
+        return _Task(place, source, stand_ins) if len(source.tokens) <= limit else None
 
     def _search(self, tasks: list[_Task]) -> Iterator[tuple[_Task, list[Hypothesis]]]:
         """Longest first, in batches that are halved for good whenever memory runs out."""
@@ -75,16 +79,17 @@ class NeuralRewriter:
             yield from zip(batch, found, strict=True)
             start += len(batch)
 
-    def _choose(self, sentence: str, hidden: list[str], hypotheses: list[Hypothesis]) -> Result:
+    def _choose(self, sentence: str, stand_ins: StandIns, hypotheses: list[Hypothesis]) -> Result:
         """The best hypothesis that is whole, or else the source."""
-        tokenizer = self._model.tokenizer
         for hypothesis in hypotheses:
-            text = tokenizer.restore(tokenizer.decode(hypothesis.tokens), hidden)
+            text = stand_ins.restore(self._model.tokenizer.decode(hypothesis.tokens))
             if text == sentence:
                 return Result(sentence, Status.UNCHANGED)
             if hypothesis.ended and text and has_letters(text):
-                edits = find_edits(sentence, text, find_candidates(self._model.rules, sentence))
-                return Result(text, Status.SIMPLIFIED, edits)
+                tables = (table for table in (self._new_rules, self._model.rules) if table)
+                limit = self._model.description.candidates
+                candidates = [found for table in tables for found in find_candidates(table, sentence, limit)]
+                return Result(text, Status.SIMPLIFIED, find_edits(sentence, text, candidates))
         return passed_through(sentence, Status.UNSAFE)
 
 

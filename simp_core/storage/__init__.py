@@ -5,7 +5,6 @@ from simp_core.storage.formats import (
     locate,
     open_parquet,
     read_json,
-    read_lines,
     read_table,
     write_json,
     write_table,
@@ -25,13 +24,24 @@ from simp_core.storage.operations import (
     write_bytes,
 )
 from simp_core.storage.paths import PARTIAL, Listed, absolute, is_remote, join, real
+from simp_core.storage.text import (
+    GUESSED,
+    decode_lines,
+    detect_encoding,
+    read_lines,
+    stream_lines,
+    warn_of_guess,
+)
 
 __all__ = [
+    "GUESSED",
     "PARTIAL",
     "Listed",
     "absolute",
     "check_version",
+    "decode_lines",
     "delete",
+    "detect_encoding",
     "is_file",
     "is_folder",
     "is_remote",
@@ -49,7 +59,9 @@ __all__ = [
     "real",
     "remove_if_empty",
     "snapshot",
+    "stream_lines",
     "swap",
+    "warn_of_guess",
     "write_bytes",
     "write_json",
     "write_table",

@@ -1,4 +1,4 @@
-"""Whole files as lines, JSON or Parquet."""
+"""Whole files as JSON or Parquet."""
 
 import io
 import json
@@ -9,7 +9,6 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.fs as pafs
 import pyarrow.parquet as pq
-import smart_open
 
 from simp_core.errors import InputError
 from simp_core.storage.operations import open_binary, read_bytes, reading, write_bytes
@@ -24,21 +23,6 @@ def locate(path: str) -> tuple[pafs.FileSystem, str]:
     inner = path.removeprefix(S3)
     # Unlike a bare S3FileSystem(), from_uri honours AWS_ENDPOINT_URL.
     return pafs.FileSystem.from_uri(S3 + inner.partition("/")[0])[0], inner
-
-
-def read_lines(path: str) -> list[str]:
-    """The lines of a text file, which may be compressed. Only LF, CRLF and CR end a line."""
-    with reading(path), smart_open.open(absolute(path), "rb") as stream:
-        content = stream.read()
-    encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: not UTF-8; save the file as UTF-8") from None
-    if "\0" in text:
-        raise InputError(f"{path}: holds NUL characters, so it is not UTF-8 text; save the file as UTF-8")
-    return [line.removesuffix("\n") for line in io.StringIO(text, newline=None)]
 
 
 def read_json(path: str) -> dict[str, Any]:
@@ -70,7 +54,7 @@ def read_table(path: str) -> pa.Table:
 
 def write_table(path: str, table: pa.Table) -> None:
     buffer = io.BytesIO()
-    pq.write_table(table, buffer, compression="zstd")
+    pq.write_table(table, buffer, compression="zstd", row_group_size=50_000)
     write_bytes(path, buffer.getvalue())
 
 

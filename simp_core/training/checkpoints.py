@@ -5,8 +5,9 @@ from typing import Any
 import torch
 
 from simp_core import storage
-from simp_core.model.folder import restore_model, save_model
+from simp_core.model.folder import open_model, save_model
 from simp_core.model.pretrained import read_tensors, write_tensors
+from simp_core.training.recipe import Recipe
 from simp_core.training.trainer import Trainer
 
 FORMAT_VERSION = 1
@@ -33,14 +34,17 @@ def read_progress(folder: str) -> dict[str, Any]:
     return progress
 
 
-def restore_checkpoint(trainer: Trainer, folder: str) -> list[dict[str, Any]]:
-    """Puts the trainer where the checkpoint was saved, and gives the history."""
+def open_checkpoint(
+    recipe: Recipe, folder: str, device: torch.device
+) -> tuple[Trainer, list[dict[str, Any]]]:
+    """A trainer that stands where the checkpoint was saved, and the history."""
     progress = read_progress(folder)
+    trainer = Trainer(recipe, open_model(folder, recipe.model).to(device))
     trainer.step = progress["step"]
-    restore_model(trainer.model, folder)
     for stored, tensor in read_tensors(storage.join(folder, _OPTIMIZER)).items():
         name, key = stored.split("/")
         parameter = trainer.parameters[name]
-        trainer.optimizer.state[parameter][key] = tensor.to(parameter.device, torch.float32, copy=True)
-    history: list[dict[str, Any]] = progress["history"]
-    return history
+        # Only fused Adam counts its steps on the device.
+        place = "cpu" if key == "step" and recipe.optimizer != "adam" else device
+        trainer.optimizer.state[parameter][key] = tensor.to(place, torch.float32, copy=True)
+    return trainer, progress["history"]

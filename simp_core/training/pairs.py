@@ -1,6 +1,8 @@
 """Reads and writes aligned pairs of a source and its simpler form."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -23,8 +25,8 @@ class Pair(NamedTuple):
 
 def read_pairs(path: str) -> list[Pair]:
     """Pairs from Parquet with the columns `source` and `target`, or from the first two columns of TSV."""
-    if path.lower().endswith((".parquet", ".pq")) or storage.is_folder(path):
-        return _read_parquet(path)
+    if _is_parquet(path) or storage.is_folder(path):
+        return _pairs_of(storage.read_table(path), path)
     return _read_tsv(path)
 
 
@@ -39,8 +41,35 @@ def write_pairs(path: str, pairs: Sequence[Pair]) -> None:
     storage.write_table(path, pa.Table.from_pylist([pair._asdict() for pair in pairs], schema))
 
 
-def _read_parquet(path: str) -> list[Pair]:
-    table = storage.read_table(path)
+class PairSource:
+    """A file of pairs. Of one Parquet file only the row groups that are asked for are held in memory."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._held = None if _is_parquet(path) and storage.is_file(path) else read_pairs(path)
+        self._bounds = [0, len(self._held or ())]
+        if self._held is None:
+            with storage.open_parquet(path) as parquet:
+                sizes = [parquet.metadata.row_group(i).num_rows for i in range(parquet.num_row_groups)]
+            self._bounds = [0, *accumulate(sizes)]
+
+    def __len__(self) -> int:
+        return self._bounds[-1]
+
+    def read(self, rows: range) -> list[Pair]:
+        if self._held is not None or not rows:
+            return (self._held or [])[rows.start : rows.stop]
+        groups = range(bisect_right(self._bounds, rows.start) - 1, bisect_left(self._bounds, rows.stop))
+        with storage.open_parquet(self._path) as parquet:
+            table = parquet.read_row_groups(groups, use_threads=False)
+        return _pairs_of(table.slice(rows.start - self._bounds[groups[0]], len(rows)), self._path)
+
+
+def _is_parquet(path: str) -> bool:
+    return path.lower().endswith((".parquet", ".pq"))
+
+
+def _pairs_of(table: pa.Table, path: str) -> list[Pair]:
     if version := (table.schema.metadata or {}).get(_VERSION_KEY):
         storage.check_version(path, version.decode(), FORMAT_VERSION)
     columns = []

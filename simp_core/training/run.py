@@ -9,73 +9,103 @@ from simp_core import storage
 from simp_core.errors import InputError
 from simp_core.evaluation.testset import TestSet
 from simp_core.model import folder as model_folder
+from simp_core.model.building import find_backbone
+from simp_core.model.description import PretrainedSettings
 from simp_core.model.pretrained import WEIGHTS
-from simp_core.training.checkpoints import read_progress
+from simp_core.training.checkpoints import read_progress, save_checkpoint
 from simp_core.training.recipe import Recipe
-from simp_core.training.trainer import read_rules, read_schedule
+from simp_core.training.start import first_model, read_schedule
+from simp_core.training.trainer import Trainer
 
 FORMAT_VERSION = 1
-CHECKPOINTS = "checkpoints"
+CHECKPOINTS, START = "checkpoints", "start"
 _RECORD = "run.json"
+# What shapes the weights. Levels or precision, say, may be changed on a run that has begun.
+_FIXED = (
+    "batch_size",
+    "critic",
+    "optimizer",
+    "learning_rate",
+    "warmup_steps",
+    "decay",
+    "max_gradient_norm",
+    "seed",
+)
+_FIXED_IN_MODEL = ("memory", "controls", "names", "shortlist", "max_tokens")
 
 
 def open_run(recipe: Recipe) -> Recipe:
-    """Checks every input, and that earlier checkpoints belong to this recipe. Pins paths and revision."""
+    """Checks every input, and that earlier checkpoints belong to this recipe. Pins paths and revision.
+
+    A new run gets its checkpoint of step 0, so that all workers start with one vocabulary and model.
+    """
     recipe = recipe.anchored()
-    schedule, rules = read_schedule(recipe), read_rules(recipe)
     TestSet.read(recipe.validation.source, recipe.validation.references)
-    backbone = model_folder.find_backbone(recipe.model)
-    weights = storage.join(backbone.folder, WEIGHTS)
-    revision = backbone.revision or hashlib.sha256(storage.read_bytes(weights)).hexdigest()
     values = recipe.model_dump()
-    values["model"]["backbone"]["revision"] = revision
-
-    # Only what shapes the weights: levels, say, may be changed on a finished run.
+    if backbone := find_backbone(recipe.model):
+        values["model"]["backbone"]["revision"] = backbone.revision or _checksum(
+            storage.join(backbone.folder, WEIGHTS)
+        )
+    recipe = Recipe.model_validate(values)
     identity = {
-        "pairs": schedule.fingerprint(),
-        "rules": hashlib.sha256(repr(rules.rows.to_pydict()).encode()).hexdigest(),
-        "model.backbone": [revision, recipe.model.backbone.adapter_rank],
-        **{f"model.{key}": values["model"][key] for key in ("memory", "shortlist", "max_tokens")},
-        **{key: values[key] for key in ("batch_size", "learning_rate", "warmup_steps", "seed")},
+        "pairs": read_schedule(recipe).fingerprint(),
+        "rules": recipe.rules and _checksum(recipe.rules),
+        "start_from": recipe.start_from
+        and model_folder.fingerprint(model_folder.find_model(recipe.start_from)),
+        "word_vectors": recipe.word_vectors and recipe.word_vectors.rpartition("/")[2],
+        "model.backbone": recipe.model.backbone.model_dump(exclude={"name"}),
+        **{f"model.{key}": values["model"][key] for key in _FIXED_IN_MODEL},
+        **{key: values[key] for key in _FIXED},
     }
-    _record(recipe.output, identity)
-    return Recipe.model_validate(values)
+    record = storage.join(recipe.output, _RECORD)
+    if storage.is_file(record) and _has_checkpoints(recipe.output):
+        _check_identity(record, identity)
+    else:
+        save_checkpoint(Trainer(recipe, first_model(recipe)), storage.join(recipe.output, START), [])
+        storage.write_json(record, {"format_version": FORMAT_VERSION, **identity})
+    return recipe
 
 
-def _record(output: str, identity: dict[str, Any]) -> None:
-    path = storage.join(output, _RECORD)
-    if storage.is_file(path) and storage.is_file(
-        storage.join(output, CHECKPOINTS, "checkpoint_manager_snapshot.json")
-    ):
-        recorded = storage.read_json(path)
-        storage.check_version(path, recorded.get("format_version"), FORMAT_VERSION)
-        if changed := [key for key, value in identity.items() if recorded.get(key, value) != value]:
-            raise InputError(
-                f"{output} holds a run with other {', '.join(changed)}; give this one another output"
-            )
-    storage.write_json(path, {"format_version": FORMAT_VERSION, **identity})
+def _checksum(path: str) -> str:
+    return hashlib.sha256(storage.read_bytes(path)).hexdigest()
+
+
+def _has_checkpoints(output: str) -> bool:
+    return storage.is_file(storage.join(output, CHECKPOINTS, "checkpoint_manager_snapshot.json"))
+
+
+def _check_identity(path: str, identity: dict[str, Any]) -> None:
+    recorded = storage.read_json(path)
+    storage.check_version(path, recorded.get("format_version"), FORMAT_VERSION)
+    if changed := [key for key, value in identity.items() if recorded.get(key, value) != value]:
+        output = path.rpartition("/")[0]
+        raise InputError(
+            f"{output} holds a run with other {', '.join(changed)}; give this one another output"
+        )
 
 
 def export_model(recipe: Recipe, checkpoint: str) -> str:
     """Writes a checkpoint as the run's model, in half precision, and gives its folder."""
     folder = storage.join(recipe.output, "model")
-    model = model_folder.new_model(recipe.model, read_rules(recipe))
-    model_folder.restore_model(model, checkpoint)
-    backbone = model_folder.find_backbone(recipe.model)
-    if recipe.include_backbone or backbone.revision is None:
+    backbone = find_backbone(recipe.model)
+    if backbone and (recipe.include_backbone or backbone.revision is None):
         model_folder.save_backbone(backbone, folder)
     storage.write_bytes(storage.join(folder, model_folder.CARD), _card(recipe, checkpoint).encode())
-    model_folder.save_model(model, folder, torch.float16)
+    model_folder.save_model(model_folder.open_model(checkpoint, recipe.model), folder, torch.float16)
     return folder
 
 
 def _card(recipe: Recipe, checkpoint: str) -> str:
-    last = read_progress(checkpoint)["history"][-1]
+    last, backbone = read_progress(checkpoint)["history"][-1], recipe.model.backbone
     files = ", ".join(file.path.rpartition("/")[2] for file in recipe.pairs)
+    network = (
+        f"{backbone.name}, with adapters of rank {backbone.adapter_rank}"
+        if isinstance(backbone, PretrainedSettings)
+        else f"{backbone.kind} of {backbone.layers} layers and width {backbone.width}, from scratch"
+    )
     return (
         "# A simp model\n\n"
-        f"- Backbone: {recipe.model.backbone.name}, with adapters "
-        f"of rank {recipe.model.backbone.adapter_rank}\n"
+        f"- Backbone: {network}\n"
         f"- Pairs: {files}\n"
         f"- Training: {last['step']} steps of {recipe.batch_size} pairs\n"
         f"- Validation SARI during training: {last['sari']:.2f}\n"

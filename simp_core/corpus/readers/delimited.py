@@ -8,7 +8,6 @@ from itertools import islice
 
 import pyarrow as pa
 
-from simp_core.corpus.readers.decoding import read_lines
 from simp_core.corpus.readers.reader import Dialect, Survey, same_name
 from simp_core.corpus.readers.text import TextReader, in_batches
 from simp_core.errors import UnreadableError
@@ -27,7 +26,7 @@ class _QuotingError(UnreadableError):
 class DelimitedReader(TextReader):
     def detect(self, column: str, encoding: str | None) -> Dialect:
         dialect = super().detect(column, encoding)
-        lines = list(islice(read_lines(self.path, dialect.encoding), _HEAD_ROWS))
+        lines = list(islice(self.lines(dialect), _HEAD_ROWS))
         tables = {separator: _head(lines, separator) for separator in _SEPARATORS}
         headers = [
             (-_width(row), index, separator)
@@ -74,7 +73,7 @@ class DelimitedReader(TextReader):
         """Each record with the line on which it starts."""
         csv.field_size_limit(_LONGEST_CELL)
         reader = csv.reader(
-            read_lines(self.path, dialect.encoding),
+            self.lines(dialect),
             delimiter=dialect.separator,
             quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
             strict=True,

@@ -8,7 +8,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from simp_core.corpus.readers.decoding import read_lines
 from simp_core.corpus.readers.reader import BATCH_ROWS, Dialect, Survey, same_name
 from simp_core.corpus.readers.text import TextReader, in_batches
 from simp_core.corpus.schemas import ConflictError
@@ -44,7 +43,7 @@ class JsonLinesReader(TextReader):
                 raise self._misfit([number for number, _ in lines], rows) from None
 
     def _lines(self, dialect: Dialect) -> Iterator[tuple[int, str]]:
-        lines = enumerate(read_lines(self.path, dialect.encoding), 1)
+        lines = enumerate(self.lines(dialect), 1)
         return ((number, line) for number, line in lines if not line.isspace())
 
     def _parse(self, number: int, line: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import pyarrow as pa
 
-from simp_core.corpus.readers.decoding import detect_encoding, read_lines
+from simp_core import storage
 from simp_core.corpus.readers.reader import BATCH_BYTES, BATCH_ROWS, Dialect, Reader, Survey
 from simp_core.corpus.schemas import SchemaUnion
 
@@ -15,7 +15,10 @@ _Row = TypeVar("_Row")
 
 class TextReader(Reader):
     def detect(self, column: str, encoding: str | None) -> Dialect:
-        return Dialect(column, encoding or detect_encoding(self.path))
+        return Dialect(column, encoding or storage.detect_encoding(self.path))
+
+    def lines(self, dialect: Dialect) -> Iterator[str]:
+        return storage.stream_lines(self.path, dialect.encoding, advice=", or give --encoding")
 
     @abstractmethod
     def parse(self, dialect: Dialect) -> Iterator[pa.RecordBatch]: ...
@@ -42,7 +45,7 @@ class PlainTextReader(TextReader):
     """Every line is a row, a blank one too."""
 
     def parse(self, dialect: Dialect) -> Iterator[pa.RecordBatch]:
-        lines = (line.rstrip("\r\n") for line in read_lines(self.path, dialect.encoding))
+        lines = (line.rstrip("\r\n") for line in self.lines(dialect))
         for group in in_batches(lines, len):
             yield pa.record_batch({dialect.column: group})
 

@@ -2,16 +2,17 @@
 
 import codecs
 import io
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 import charset_normalizer
 from smart_open.compression import compression_wrapper
 
-from simp_core import storage
 from simp_core.errors import UnreadableError
+from simp_core.storage.operations import open_binary
 
 GUESSED = "cp1252"
 _BLOCK = 1 << 20
@@ -35,7 +36,7 @@ codecs.register_error("simp_undecodable", lambda error: ("\0", getattr(error, "e
 
 @contextmanager
 def _decompressed(path: str) -> Iterator[BinaryIO]:
-    with storage.open_binary(path, 4 * _BLOCK) as file:
+    with open_binary(path, 4 * _BLOCK) as file:
         start = file.read(8)
         file.seek(0)
         kind = next((kind for kind, magic in _COMPRESSIONS.items() if re.match(magic, start)), "disable")
@@ -63,14 +64,29 @@ def detect_encoding(path: str) -> str:
     return GUESSED if charset_normalizer.from_bytes(block, cp_isolation=[GUESSED]).best() else "utf-8"
 
 
-def read_lines(path: str, encoding: str | None) -> Iterator[str]:
-    """Lines with their ends, which are LF, CRLF or CR."""
+def warn_of_guess(path: str) -> None:
+    logging.getLogger(__name__).warning("%s: not UTF-8, so read as Windows-1252", path)
+
+
+def read_lines(path: str) -> list[str]:
+    """All lines, without their ends."""
+    if (encoding := detect_encoding(path)) == GUESSED:
+        warn_of_guess(path)
+    return [line.rstrip("\r\n") for line in stream_lines(path, encoding)]
+
+
+def stream_lines(path: str, encoding: str | None, advice: str = "") -> Iterator[str]:
     with _decompressed(path) as stream:
-        for number, line in enumerate(io.TextIOWrapper(stream, encoding, "simp_undecodable", newline=""), 1):
-            if "\0" in line:
-                raise UnreadableError(
-                    f"{path}, line {number}: not {encoding} text; save it as UTF-8, or give --encoding"
-                )
-            # Files that were joined have a byte-order mark where each began.
-            if line := line.removeprefix("\ufeff"):
-                yield line
+        yield from decode_lines(stream, path, encoding, advice)
+
+
+def decode_lines(stream: IO[bytes], path: str, encoding: str | None, advice: str = "") -> Iterator[str]:
+    """Lines with their ends, which are LF, CRLF or CR."""
+    for number, line in enumerate(io.TextIOWrapper(stream, encoding, "simp_undecodable", newline=""), 1):
+        if "\0" in line:
+            raise UnreadableError(
+                f"{path}, line {number}: not {str(encoding).upper()} text; save the file as UTF-8{advice}"
+            )
+        # Files that were joined have a byte-order mark where each began.
+        if line := line.removeprefix("\ufeff"):
+            yield line

@@ -1,0 +1,3 @@
+extends: dmass.yaml
+output: runs/dmass/dmass-dcss
+critic: {form: paper}

@@ -1,0 +1,78 @@
+"""`simp rules`: mine, import and show."""
+
+import json
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from simp_core.cli.console import Count, Json, refuse_overwriting, show, show_table
+from simp_core.errors import InputError
+
+
+def mine(*pairs: str, output: str, min_support: Count = 2, as_json: Json = False) -> None:
+    """Mine weighted word and phrase rules from aligned pairs.
+
+    Args:
+        pairs: Files from `simp prepare`.
+        output: The Parquet rule table to write.
+        min_support: The fewest distinct sources that must show a rule.
+    """
+    from simp_core.rules.mining import mine_rules
+    from simp_core.training.pairs import read_pairs
+
+    if not pairs:
+        raise InputError("give at least one file of pairs")
+    refuse_overwriting(output, pairs)
+    read = [pair for path in pairs for pair in read_pairs(path)]
+    table = mine_rules(read, min_support)
+    table.write(output)
+    show({"pairs": len(read), "rules": len(table)}, as_json)
+
+
+def import_(
+    file: str,
+    /,
+    *,
+    output: str,
+    min_weight: Annotated[float, Parameter(validator=validators.Number(gte=0, lte=1))] = 0,
+    min_paraphrase_score: float = 0,
+    as_json: Json = False,
+) -> None:
+    """Make a rule table from Simple PPDB, SimplePPDB++ or a list of your own.
+
+    Args:
+        file: A published file, or CSV or TSV of hard phrase, simple phrase and perhaps a weight.
+        output: The Parquet rule table to write.
+        min_weight: The least simplification score or weight.
+        min_paraphrase_score: The least PPDB score, from 1 to 5.
+    """
+    from simp_core.rules.importing import import_rules
+
+    refuse_overwriting(output, [file])
+    table, counts = import_rules(file, min_weight, min_paraphrase_score)
+    table.write(output)
+    show(counts, as_json)
+
+
+def show_(word: str, /, *, model: str = "en", limit: Count = 30, as_json: Json = False) -> None:
+    """Show a model's rules for a word, and what its memory holds for each.
+
+    Args:
+        word: A word or phrase of the rules' hard side.
+        model: A bundled model's name, or a model folder.
+        limit: The most rules to show.
+    """
+    from simp_core.model.folder import read_model
+    from simp_core.model.inspection import holdings
+
+    found = holdings(read_model(model).assemble(), word, limit)
+    if as_json:
+        rules = [{**rule._asdict(), "entries": entries, "reads_as": reads} for rule, entries, reads in found]
+        print(json.dumps({"rules": rules}))
+    elif found:
+        rows = [
+            [str(r), f"{r.weight:.3f}", str(r.support), str(n), ", ".join(reads)] for r, n, reads in found
+        ]
+        show_table(["rule", "weight", "support", "entries", "reads as"], rows)
+    else:
+        print(f"{model} has no rule for '{word}'")

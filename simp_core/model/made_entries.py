@@ -1,0 +1,123 @@
+"""Memory entries made on demand, for rules that have no stored ones.
+
+An entry's key is the context that attending to the rule's hard word would give, and its value is one token of
+the simple side. Its score also takes in how likely the model itself finds the hard and the simple word at
+this step: that is what lets the context choose between rules, or refuse them all.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from simp_core.model.shortlist import Shortlist
+from simp_core.model.tokenizer import Tokenizer
+from simp_core.rules.matching import Candidate
+from simp_core.text.inflection import article_for
+from simp_core.text.words import tokens
+
+_UNUSABLE = -1e4
+_LEAST_LOG_PROBABILITY = -20.0
+
+
+class Scoring(NamedTuple):
+    """The factor of each part of an entry's score. `follow` is added for each further token of a rule."""
+
+    bias: float = 0.0
+    key: float = 10.0
+    hard: float = 1.0
+    simple: float = 0.5
+    weight: float = 1.0
+    follow: float = 4.0
+
+
+SCORING = Scoring()
+
+
+class Entry(NamedTuple):
+    """`place` is the source token where the hard side starts, and `first` marks a rule's first entry."""
+
+    place: int
+    token: int
+    first: bool
+    weight: float
+
+
+def make_entries(tokenizer: Tokenizer, sentence: str, candidates: Sequence[Candidate]) -> list[Entry]:
+    """Entries for each place of each rule, from the first token in which it changes the sentence."""
+    if not candidates:
+        return []
+    words, old, entries = tokens(sentence), tokenizer.encode(sentence), []
+    for candidate in candidates:
+        for index in candidate.places:
+            start, simple = words[index].start, candidate.rule.simple
+            if index and words[index].text[0].isupper() and words[index - 1].text[0].isalnum():
+                continue  # Part of a name.
+            if index and words[index - 1].key in ("a", "an"):
+                start, simple = words[index - 1].start, f"{article_for(simple)} {simple}"
+            if sentence[start].isupper():
+                simple = simple[0].upper() + simple[1:]
+            new = tokenizer.encode(sentence[:start] + simple)
+            place = next(
+                (i for i, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), len(new)
+            )
+            entries += [
+                Entry(place, new[i], i == place, candidate.rule.weight) for i in range(place, len(new))
+            ]
+    return entries
+
+
+class MadeEntries:
+    """A batch's entries, [sentences, entries], and each row's scores at its last step."""
+
+    def __init__(
+        self, entries: Sequence[Sequence[Entry]], source: Tensor, contexts: Tensor, scoring: Tensor
+    ) -> None:
+        most = max(map(len, entries))
+        padded = [[*row, *[Entry(0, 0, True, 0.0)] * (most - len(row))] for row in entries]
+        places, self._tokens, self._first, self._weights = (
+            torch.tensor([[entry[field] for entry in row] for row in padded], device=source.device)
+            for field in range(len(Entry._fields))
+        )
+        self._hard = source.gather(1, places)
+        self._keys = F.normalize(contexts[torch.arange(len(places))[:, None], places], dim=-1)
+        self._scoring = scoring
+        self._last = torch.full(places.shape, _UNUSABLE, device=source.device)
+
+    def read(self, fed: Tensor, query: Tensor, log_probabilities: Tensor, shortlist: Shortlist) -> Tensor:
+        """Mixes the entries' tokens into [sentences, beams * steps, columns], by the softmax of their scores
+        beside a null entry. `fed` are the tokens [rows, steps] that led to these steps."""
+        simple, hard = (
+            shortlist.columns(part)[:, None].expand(-1, query.shape[1], -1)
+            for part in (self._tokens, self._hard)
+        )
+        likely = [
+            log_probabilities.gather(2, part).clamp(min=_LEAST_LOG_PROBABILITY) for part in (hard, simple)
+        ]
+        weights = self._weights[:, None]
+        parts = [1, query @ self._keys.transpose(1, 2), *likely, weights.clamp(min=1e-4).log()]
+        opening = sum(factor * part for factor, part in zip(self._scoring[:-1], parts, strict=True))
+        scores = self._follow(fed, torch.where(weights > 0, opening, _UNUSABLE))
+        shares = F.pad(scores, (1, 0)).softmax(-1)
+        mixed = (log_probabilities.exp() * shares[..., :1]).scatter_add(2, simple, shares[..., 1:])
+        return mixed.clamp(min=1e-30).log().masked_fill(log_probabilities == -math.inf, -math.inf)
+
+    def _follow(self, fed: Tensor, opening: Tensor) -> Tensor:
+        """A rule's later entry inherits the score of the one before, if that one's token was just written."""
+        beams = len(fed) // len(self._tokens)
+        own_tokens, first = (part.repeat_interleave(beams, dim=0) for part in (self._tokens, self._first))
+        steps = []
+        for token, scores in zip(fed.T, opening.reshape(*fed.shape, -1).unbind(1), strict=True):
+            taken = self._last.masked_fill(own_tokens != token[:, None], _UNUSABLE)
+            self._last = torch.where(first, scores, taken.roll(1, dims=1) + self._scoring[-1])
+            steps.append(self._last)
+        return torch.stack(steps, dim=1).view_as(opening)
+
+    def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
+        self._last = self._last[rows]
+        if sentences is not None:
+            parts = self._tokens, self._hard, self._first, self._weights, self._keys
+            self._tokens, self._hard, self._first, self._weights, self._keys = (p[sentences] for p in parts)

@@ -1,0 +1,54 @@
+"""Codes that travel through the model in place of words that it must not spell."""
+
+import re
+
+from simp_core.model.names import CODE, Masks, mask, unmask
+from simp_core.model.tokenizer import Tokenizer
+
+_OPENING, _CLOSING = '"“‘(', '.,;:!?"”’)'
+_STAND_IN = re.compile(r"ZQ(\d+)", re.IGNORECASE)
+_ADDRESS = re.compile(r"://|\w@\w|^www\.")
+
+
+class StandIns:
+    """One sentence's codes. A word that would not survive a round trip ("Łódź", "</s>", "km²"), or is an
+    address, becomes ZQ1, which a model copies like any name. With `names`, those are masked first."""
+
+    def __init__(self, tokenizer: Tokenizer, sentence: str, names: Masks | None = None) -> None:
+        self._tokenizer, self._names = tokenizer, names
+        self._words = self._unspellable(sentence)
+
+    def hide(self, text: str) -> str:
+        codes = {word: f"ZQ{number}" for number, word in enumerate(self._words, 1)}
+        return " ".join(before + codes.get(core, core) + after for before, core, after in self._pieces(text))
+
+    def covers(self, text: str) -> bool:
+        """Whether the model could write this text."""
+        return set(self._unspellable(text)) <= set(self._words)
+
+    def restore(self, text: str) -> str | None:
+        """Undoes `hide` on an output. None if it lost or invented a stand-in, or holds a control token."""
+        if {int(number) - 1 for number in _STAND_IN.findall(text)} != set(range(len(self._words))):
+            return None
+        if any(token in text for token in self._tokenizer.control_tokens):
+            return None
+        text = _STAND_IN.sub(lambda match: self._words[int(match[1]) - 1], text)
+        return text if self._names is None else unmask(text, self._names)
+
+    def _pieces(self, text: str) -> list[tuple[str, str, str]]:
+        return [_split_edges(word) for word in mask(text, self._names or {}).split()]
+
+    def _unspellable(self, text: str) -> list[str]:
+        return list(
+            dict.fromkeys(core for _, core, _ in self._pieces(text) if core and self._needs_code(core))
+        )
+
+    def _needs_code(self, word: str) -> bool:
+        address = _ADDRESS.search(CODE.sub("", word) if self._names else word)
+        return bool(address or _STAND_IN.search(word)) or not self._tokenizer.can_spell(word)
+
+
+def _split_edges(word: str) -> tuple[str, str, str]:
+    start = len(word) - len(word.lstrip(_OPENING))
+    core = word[start:].rstrip(_CLOSING)
+    return word[:start], core, word[start + len(core) :]

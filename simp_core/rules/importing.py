@@ -1,0 +1,188 @@
+"""Reads published rule files and users' lists into a rule table."""
+
+import csv
+import math
+import re
+import tarfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from simp_core import storage
+from simp_core.errors import InputError
+from simp_core.rules.table import Rule, RuleTable
+from simp_core.text.inflection import forms_clash, inflect_both
+from simp_core.text.words import tokens
+
+_NOT_RULES = re.compile(r"(?:^|/)(?:\.[^/]|readme|licen[cs]e)", re.IGNORECASE)
+_SCORE = r"-?\d*\.?\d+(?:[eE]-?\d+)?"
+_HARD_HEADINGS = {
+    "hard",
+    "complex",
+    "difficult",
+    "original",
+    "source",
+    "input",
+    "from",
+    "word",
+    "term",
+    "avoid",
+}
+_SIMPLE_HEADINGS = {"simple", "plain", "easy", "replacement", "target", "output", "to", "use"}
+
+
+class _Line(NamedTuple):
+    hard: str
+    simple: str
+    weight: float
+    paraphrase_score: float = math.inf
+    category: str | None = None
+
+
+def _simple_ppdb(paraphrase: str, simplification: str, category: str, hard: str, simple: str) -> _Line:
+    return _Line(hard, simple, float(simplification), float(paraphrase), category.strip("[]"))
+
+
+def _unscored_ppdb(paraphrase: str, category: str, hard: str, simple: str) -> _Line:
+    return _Line(hard, simple, min(1, float(paraphrase) / 5), float(paraphrase), category.strip("[]"))
+
+
+def _simple_ppdb_plus(first: str, second: str, complexity: str, paraphrase: str) -> _Line:
+    hard, simple = (first, second) if float(complexity) > 0 else (second, first)
+    return _Line(hard, simple, min(1, abs(float(complexity))), float(paraphrase))
+
+
+# The first line, its number of cells, and how to read them.
+_PUBLISHED: list[tuple[str, int, Callable[..., _Line]]] = [
+    (rf"{_SCORE}\t{_SCORE}\t\[.*\]\t.*\t.*", 5, _simple_ppdb),
+    (rf"{_SCORE}\t\[.*\]\t.*\t.*", 4, _unscored_ppdb),
+    (rf".*\t.*\t{_SCORE}\t{_SCORE}", 4, _simple_ppdb_plus),
+]
+
+
+def read_rules(path: str) -> RuleTable:
+    """A rule table, or any file that `import_rules` reads."""
+    with storage.open_binary(path) as file:
+        is_table = file.read(4) == b"PAR1"
+    return RuleTable.read(path) if is_table else import_rules(path)[0]
+
+
+def import_rules(
+    path: str, min_weight: float = 0, min_paraphrase_score: float = 0
+) -> tuple[RuleTable, dict[str, int]]:
+    """The table, and how many lines were read, dropped for each reason, and added as inflected forms."""
+    counts = Counter(dict.fromkeys(("read", "low_score", "unchanged", "forms_clash", "inflected"), 0))
+    lines = ((number, line) for number, line in enumerate(_lines(path), 1) if line.strip())
+    head = list(islice(lines, 1))
+    first = head[0][1].rstrip("\r\n") if head else ""
+    published = next((form for form in _PUBLISHED if re.fullmatch(form[0], first)), None)
+    lines = (line for line in chain(head, lines))
+
+    def kept(parsed: Iterable[_Line]) -> Iterator[Rule]:
+        for hard, simple, weight, paraphrase_score, category in parsed:
+            counts["read"] += 1
+            if weight <= 0 or weight < min_weight or paraphrase_score < min_paraphrase_score:
+                counts["low_score"] += 1
+                continue
+            hard, simple = _key(hard), (_untokenise(simple) if published else simple)
+            if hard == simple.lower():
+                counts["unchanged"] += 1
+            elif published and " " not in hard and " " not in simple and forms_clash(hard, simple, category):
+                counts["forms_clash"] += 1
+            else:
+                yield Rule(hard, simple, weight, 0, None if category == "X" else category)
+
+    if published:
+        table = RuleTable.of(kept(_read_published(path, lines, *published[1:])))
+    else:
+        rules = list(kept(_read_list(path, list(lines))))
+        table = RuleTable.of(_with_inflections(rules))
+        counts["inflected"] = len(table) - len({rule[:2] for rule in rules})
+    if not len(table):
+        raise InputError(f"{path}: no rule is left of the {counts['read']:,} that were read")
+    return table, {**counts, "rules": len(table)}
+
+
+def _lines(path: str) -> Iterator[str]:
+    if not path.lower().endswith((".tgz", ".tar.gz", ".tar")):
+        yield from storage.stream_lines(path, storage.detect_encoding(path))
+        return
+    try:
+        with storage.open_binary(path) as file, tarfile.open(fileobj=file) as archive:
+            for member in archive:
+                if not _NOT_RULES.search(member.name) and (stream := archive.extractfile(member)):
+                    yield from storage.decode_lines(stream, path, "utf-8")
+    except tarfile.TarError as error:
+        raise InputError(f"{path}: cannot be read as an archive: {error}") from None
+
+
+def _read_published(
+    path: str, lines: Iterable[tuple[int, str]], width: int, parse: Callable[..., _Line]
+) -> Iterator[_Line]:
+    for number, line in lines:
+        cells = line.rstrip("\r\n").split("\t")
+        try:
+            if len(cells) != width or not all(cells):
+                raise ValueError(f"expected {width} filled cells with tabs between them")
+            parsed = parse(*cells)
+            if not parsed.weight <= 1:
+                raise ValueError(f"the score {parsed.weight} is not from 0 to 1")
+        except ValueError as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+        yield parsed
+
+
+def _read_list(path: str, lines: list[tuple[int, str]]) -> Iterator[_Line]:
+    """Hard, simple and perhaps a weight. A title and a header may stand above them."""
+    separator = max("\t;,", key=lambda mark: sum(mark in line for _, line in lines))
+    rows = [
+        (number, [" ".join(cell.split()) for cell in next(csv.reader([line], delimiter=separator))])
+        for number, line in lines
+    ]
+    columns = [0, 1, 2]
+    for index, (_, cells) in enumerate(rows[:10]):
+        names = [cell.lower() for cell in cells]
+        hard, simple, weight = (
+            [place for place, name in enumerate(names) if name in headings]
+            for headings in (_HARD_HEADINGS, _SIMPLE_HEADINGS, {"weight"})
+        )
+        if hard and simple:
+            rows, columns = rows[index + 1 :], [hard[0], simple[0], *weight[:1]]
+            break
+    for number, cells in rows:
+        values = [cells[place] if place < len(cells) else "" for place in columns]
+        if not any(cells):
+            continue
+        score = "".join(values[2:]).replace(",", ".") or "1"
+        if not all(values[:2]) or not re.fullmatch(_SCORE, score) or not 0 <= float(score) <= 1:
+            raise InputError(
+                f"{path}, line {number}: expected a hard phrase, a simple one and any weight from 0 to 1"
+            )
+        # A spreadsheet's capital is no part of the word, but that of a name or acronym is.
+        capitalised = values[0][0].isupper() and values[1] == values[1].capitalize()
+        yield _Line(values[0], values[1].lower() if capitalised else values[1], float(score))
+
+
+def _key(phrase: str) -> str:
+    if phrase.islower() and phrase.replace(" ", "").isalpha():
+        return phrase
+    return " ".join(token.key for token in tokens(_untokenise(phrase)))
+
+
+def _untokenise(phrase: str) -> str:
+    if phrase.replace(" ", "").isalpha():
+        return phrase
+    return re.sub(r" (?=n't\b|'(?:s|re|ve|ll|d|m)\b|[,.;:!?])", "", phrase)
+
+
+def _with_inflections(rules: list[Rule]) -> Iterable[Rule]:
+    found = {rule[:2]: rule for rule in rules}
+    for rule in rules:
+        for hard, simple, tag in inflect_both(rule.hard, rule.simple):
+            earlier = found.get((hard, simple))
+            # A form that is both verb and noun, or past and participle, has no one category.
+            found[hard, simple] = (
+                earlier._replace(category=None) if earlier else Rule(hard, simple, rule.weight, 0, tag)
+            )
+    return found.values()

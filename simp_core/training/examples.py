@@ -1,0 +1,51 @@
+"""A training pair in the form that the model takes."""
+
+import random
+from typing import NamedTuple
+
+from simp_core.model.controls import measure
+from simp_core.model.critic import Site
+from simp_core.model.network import Model, Source
+from simp_core.rules.matching import find_applications
+from simp_core.training.pairs import Pair
+
+
+class Example(NamedTuple):
+    """`writes` are (position in the target, memory slot) for each token that applies a rule."""
+
+    source: Source
+    target: list[int]
+    writes: list[tuple[int, int]]
+    sites: list[Site]
+
+
+def make_example(model: Model, pair: Pair, seed: str = "") -> Example | None:
+    """None for a pair that is too long, or whose target has words that can be neither spelled nor copied.
+
+    `seed` decides which rules' stored entries are hidden.
+    """
+    if not all(map(str.strip, pair)):
+        return None
+    tokenizer, stand_ins = model.tokenizer, model.stand_ins(pair.source)
+    source_text, target_text = map(stand_ins.hide, pair)
+    if not stand_ins.covers(pair.target):
+        return None
+    share = model.description.memory.hide if model.description.memory else 0
+    generator = random.Random(f"{seed} {pair.source}")
+    # Candidates come from the source alone, as they do when simplifying. The target decides writes and sites.
+    source = model.source(source_text, measure(*pair), hidden=lambda: generator.random() < share)
+    target = [*tokenizer.encode(target_text), model.backbone.end_token]
+    if max(len(source.tokens), len(target)) > model.description.max_tokens:
+        return None
+    source.own_tokens.update(target)
+    example = Example(source, target, [], [])
+    for use in find_applications(source_text, target_text, source.candidates):
+        rule, position = use.candidate.rule, tokenizer.token_at(target_text, use.start)
+        hard, simple = tokenizer.encode(rule.hard), tokenizer.encode(rule.simple)
+        if target[position : position + len(simple)] != simple:
+            continue
+        example.writes.extend(enumerate(model.slots(use.candidate.id), position))
+        fork = next((i for i, pair in enumerate(zip(hard, simple, strict=False)) if pair[0] != pair[1]), None)
+        if fork is not None and hard[fork] in source.own_tokens:
+            example.sites.append(Site(position + fork, position + len(simple), hard[fork], rule.weight))
+    return example

@@ -1,0 +1,95 @@
+"""The model with which a run starts."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import torch
+
+from simp_core.errors import InputError
+from simp_core.model.building import new_model
+from simp_core.model.description import PretrainedSettings
+from simp_core.model.folder import find_model, open_model
+from simp_core.model.network import Model
+from simp_core.model.tokenizer import Tokenizer
+from simp_core.rules.importing import read_rules
+from simp_core.rules.matching import find_applications, find_candidates
+from simp_core.rules.table import RuleTable
+from simp_core.training.pairs import Pair, PairSource
+from simp_core.training.recipe import Recipe
+from simp_core.training.schedule import Schedule
+from simp_core.training.vocabulary import start_from_vectors, train_tokenizer
+
+
+def read_schedule(recipe: Recipe) -> Schedule:
+    corpora = [(PairSource(file.path), file.weight) for file in recipe.pairs]
+    return Schedule(corpora, recipe.batch_size, recipe.seed)
+
+
+def recipe_rules(recipe: Recipe) -> RuleTable:
+    return read_rules(recipe.rules) if recipe.rules else RuleTable.of([])
+
+
+def first_model(recipe: Recipe) -> Model:
+    description, schedule, rules = recipe.model, read_schedule(recipe), recipe_rules(recipe)
+    base = open_model(find_model(recipe.start_from)) if recipe.start_from else None
+    tokenizer = base.tokenizer.definition if base else None
+    if tokenizer is None and not isinstance(description.backbone, PretrainedSettings):
+        tokenizer = train_tokenizer(
+            description.backbone, (side for pair in schedule.pairs() for side in pair)
+        )
+    applied = _applied_rules(rules, schedule.pairs(), description.candidates) if description.memory else set()
+    torch.manual_seed(recipe.seed)
+    model = new_model(description, rules, tokenizer, applied)
+    if model.shortlist is not None:
+        model.shortlist.copy_(
+            torch.tensor(_shortlist(model.tokenizer, schedule.pairs(), len(model.shortlist)))
+        )
+    if base:
+        _inherit(model, base)
+    elif recipe.word_vectors and tokenizer:
+        start_from_vectors(model.backbone.projection, tokenizer, recipe.word_vectors)
+    return model
+
+
+def _applied_rules(rules: RuleTable, pairs: Iterable[Pair], candidates: int) -> set[int]:
+    """Only these get slots in the memory, since Simple PPDB has millions that no pair applies."""
+    return {
+        use.candidate.id
+        for source, target in pairs
+        if (found := find_candidates(rules, source, candidates))
+        for use in find_applications(source, target, found)
+    }
+
+
+def _shortlist(tokenizer: Tokenizer, pairs: Iterable[Pair], size: int) -> list[int]:
+    """The tokens that targets most often add. Lower ids, which are more frequent, fill it up."""
+    added = Counter(
+        token
+        for source, target in pairs
+        for token in {*tokenizer.encode(target)} - {*tokenizer.encode(source)}
+    )
+    return sorted(sorted({*added, *range(size)}, key=lambda token: (-added[token], token))[:size])
+
+
+@torch.no_grad()
+def _inherit(model: Model, base: Model) -> None:
+    """Takes all that the two models share, and the stored entries of each rule that both have."""
+    ours, theirs = (m.description.backbone.model_dump(exclude={"dropout"}) for m in (model, base))
+    if differing := [key for key, value in ours.items() if theirs.get(key) != value]:
+        raise InputError(f"start_from has another model.backbone.{differing[0]}: {theirs.get(differing[0])}")
+    inherited = dict(base.named_parameters())
+    for name, value in model.named_parameters():
+        if name in inherited:
+            value.copy_(inherited[name])
+    if (
+        model.shortlist is not None
+        and base.shortlist is not None
+        and len(model.shortlist) == len(base.shortlist)
+    ):
+        model.shortlist.copy_(base.shortlist)
+    if model.memory and base.memory and model.description.memory_layer == base.description.memory_layer:
+        stored = {base.rules[rule][:2]: base.slots(rule) for rule in base.rules_with_slots()}
+        for rule in model.rules_with_slots():
+            if slots := stored.get(model.rules[rule][:2]):
+                for new, old in zip(model.memory.buffers(), base.memory.buffers(), strict=True):
+                    new[model.slots(rule)] = old[slots]
