@@ -21,7 +21,7 @@ from simp_core.training.start import first_model
 BACKBONES = {
     "transformer": "{kind: transformer, layers: 2, width: 48, heads: 2, hidden: 64, dropout: 0.1}",
     "copying": "{kind: transformer, layers: 1, width: 50, hidden: 64, tokens: subwords, copying: true}",
-    "lstm": "{kind: lstm, layers: 2, width: 48, dropout: 0.1, copying: true}",
+    "lstm": "{kind: lstm, layers: 2, width: 96, dropout: 0, copying: true}",
 }
 RECIPES = sorted((Path(__file__).parent.parent / "jobs/recipes/dmass").glob("*.yaml"))
 CONTROLS = Controls(0.9, 0.7, 0.8, 0)

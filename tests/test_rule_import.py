@@ -139,8 +139,9 @@ def test_real_simple_ppdb_rules_are_read(data):
 
 
 def test_show_gives_what_the_memory_holds_for_a_word(simp, toy_model):
-    [rule] = json.loads(simp("rules", "show", "Purchased", "--model", toy_model, "--json")[1])["rules"][:1]
-    assert (rule["simple"], len(rule["reads_as"])) == ("bought", 3)
+    rules = json.loads(simp("rules", "show", "Purchased", "--model", toy_model, "--json")[1])["rules"]
+    [rule] = [rule for rule in rules if rule["hard"] == "purchased"]
+    assert (rule["simple"], rule["reads_as"][0]) == ("bought", "bought")
     assert rule["entries"] >= 1
     assert "purchased -> bought" in simp("rules", "show", "purchased", "--model", toy_model)[1]
     assert "no rule for 'purchase'" in simp("rules", "show", "purchase", "--model", toy_model)[1]

@@ -30,7 +30,9 @@ def test_a_rule_needs_two_sources_and_weighs_its_share_of_the_chances():
         ("I met Quimby here.", "I met John here."),
     ]
     table = mine_rules(pairs)
-    assert [table[index] for index in range(len(table))] == [("prior to", "before", pytest.approx(2 / 5), 2)]
+    assert [table[index] for index in range(len(table))] == [
+        ("prior to", "before", pytest.approx(2 / 5), 2, None)
+    ]
 
 
 def test_the_command_writes_a_table_that_reads_back(simp, tmp_path):

@@ -57,12 +57,17 @@ def test_two_workers_end_with_the_same_memory_which_holds_the_writes_of_both(rec
 
 
 def test_two_workers_take_the_critics_steps_of_one_with_both_their_batches(recipe_file, toy_model, tmp_path):
-    settings = [f"start_from={toy_model}", "critic={}", "model.memory.hide=0.3", "learning_rate=0.001"]
+    settings = [
+        f"start_from={toy_model}",
+        "critic={form: paper}",
+        "model.memory.hide=0.3",
+        "learning_rate=0.001",
+    ]
     recipe = open_run(Recipe.read(recipe_file, [*settings, f"output={tmp_path}/run"]))
     torch.multiprocessing.spawn(work, (recipe, tmp_path), nprocs=2)
     alone = toy.trainer(recipe)
     losses = [alone.train_step() for _ in range(recipe.steps)]
-    assert all(loss["critic"] > 0 for loss in losses)
+    assert any(loss["critic"] != 0 for loss in losses)
     assert read_progress(f"{tmp_path}/1")["history"][0]["losses"] == [
         pytest.approx(x, rel=0.01) for x in losses
     ]

@@ -21,19 +21,24 @@ from simp_core.text.words import tokens
 
 _UNUSABLE = -1e4
 _LEAST_LOG_PROBABILITY = -20.0
+# A simple word that is this likely suits. More would let an entry fire wherever its "a" or "the" is due.
+_SUITS = -4.0
+# A token that was written while its entry had at least this score counts as that entry's doing.
+_FIRED = -2.0
 
 
 class Scoring(NamedTuple):
     """The factor of each part of an entry's score. `follow` is added for each further token of a rule."""
 
-    bias: float = 0.0
-    key: float = 10.0
-    hard: float = 1.0
-    simple: float = 0.5
+    bias: float = 3.0
+    key: float = 4.6
+    hard: float = 0.8
+    simple: float = 0.36
     weight: float = 1.0
     follow: float = 4.0
 
 
+# Fitted for the bundled English model on tune sentences. Training with `memory.hide` starts from these.
 SCORING = Scoring()
 
 
@@ -84,7 +89,8 @@ class MadeEntries:
         )
         self._hard = source.gather(1, places)
         self._keys = F.normalize(contexts[torch.arange(len(places))[:, None], places], dim=-1)
-        self._scoring = scoring
+        self._places, self._scoring = places, scoring
+        self._done = torch.zeros_like(self._first)
         self._last = torch.full(places.shape, _UNUSABLE, device=source.device)
 
     def read(self, fed: Tensor, query: Tensor, log_probabilities: Tensor, shortlist: Shortlist) -> Tensor:
@@ -95,7 +101,8 @@ class MadeEntries:
             for part in (self._tokens, self._hard)
         )
         likely = [
-            log_probabilities.gather(2, part).clamp(min=_LEAST_LOG_PROBABILITY) for part in (hard, simple)
+            log_probabilities.gather(2, part).clamp(_LEAST_LOG_PROBABILITY, most)
+            for part, most in ((hard, 0.0), (simple, _SUITS))
         ]
         weights = self._weights[:, None]
         parts = [1, query @ self._keys.transpose(1, 2), *likely, weights.clamp(min=1e-4).log()]
@@ -106,18 +113,25 @@ class MadeEntries:
         return mixed.clamp(min=1e-30).log().masked_fill(log_probabilities == -math.inf, -math.inf)
 
     def _follow(self, fed: Tensor, opening: Tensor) -> Tensor:
-        """A rule's later entry inherits the score of the one before, if that one's token was just written."""
+        """A rule's later entry inherits the score of the one before, if that one's token was just written.
+        A place where a rule was applied takes no other."""
         beams = len(fed) // len(self._tokens)
-        own_tokens, first = (part.repeat_interleave(beams, dim=0) for part in (self._tokens, self._first))
+        own, first, places = (
+            p.repeat_interleave(beams, 0) for p in (self._tokens, self._first, self._places)
+        )
+        same_place = places[:, :, None] == places[:, None]
         steps = []
         for token, scores in zip(fed.T, opening.reshape(*fed.shape, -1).unbind(1), strict=True):
-            taken = self._last.masked_fill(own_tokens != token[:, None], _UNUSABLE)
-            self._last = torch.where(first, scores, taken.roll(1, dims=1) + self._scoring[-1])
+            taken = self._last.masked_fill(own != token[:, None], _UNUSABLE)
+            self._done = self._done | (same_place & (taken > _FIRED)[:, None]).any(-1)
+            following = taken.roll(1, dims=1) + self._scoring[-1]
+            self._last = torch.where(first, scores.masked_fill(self._done, _UNUSABLE), following)
             steps.append(self._last)
         return torch.stack(steps, dim=1).view_as(opening)
 
     def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
-        self._last = self._last[rows]
+        self._last, self._done = self._last[rows], self._done[rows]
         if sentences is not None:
-            parts = self._tokens, self._hard, self._first, self._weights, self._keys
-            self._tokens, self._hard, self._first, self._weights, self._keys = (p[sentences] for p in parts)
+            self._tokens, self._hard = self._tokens[sentences], self._hard[sentences]
+            self._places, self._first = self._places[sentences], self._first[sentences]
+            self._weights, self._keys = self._weights[sentences], self._keys[sentences]

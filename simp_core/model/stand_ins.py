@@ -36,7 +36,7 @@ class StandIns:
         return text if self._names is None else unmask(text, self._names)
 
     def _pieces(self, text: str) -> list[tuple[str, str, str]]:
-        return [_split_edges(word) for word in mask(text, self._names or {}).split()]
+        return [self._split_edges(word) for word in mask(text, self._names or {}).split()]
 
     def _unspellable(self, text: str) -> list[str]:
         return list(
@@ -47,8 +47,11 @@ class StandIns:
         address = _ADDRESS.search(CODE.sub("", word) if self._names else word)
         return bool(address or _STAND_IN.search(word)) or not self._tokenizer.can_spell(word)
 
-
-def _split_edges(word: str) -> tuple[str, str, str]:
-    start = len(word) - len(word.lstrip(_OPENING))
-    core = word[start:].rstrip(_CLOSING)
-    return word[:start], core, word[start + len(core) :]
+    def _split_edges(self, word: str) -> tuple[str, str, str]:
+        """Punctuation stays outside a code, unless the tokenizer lacks it there."""
+        start = len(word) - len(word.lstrip(_OPENING))
+        core = word[start:].rstrip(_CLOSING)
+        before, after = word[:start], word[start + len(core) :]
+        if (before or after) and not self._tokenizer.can_spell(f"{before}{core and 'ZQ1'}{after}"):
+            return "", word, ""
+        return before, core, after

@@ -21,10 +21,10 @@ def mine_rules(pairs: Sequence[tuple[str, str]], min_support: int = 2) -> RuleTa
     uses: Counter[tuple[str, str]] = Counter()
     sources: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for source, target in pairs:
-        for sides in set(_replacements(source, target)):
+        for sides in set(replacements(source, target)):
             uses[sides] += 1
             sources[sides].add(source)
-    supported = [sides for sides in uses if len(sources[sides]) >= min_support and _is_simpler(*sides)]
+    supported = [sides for sides in uses if len(sources[sides]) >= min_support and is_simpler(*sides)]
 
     phrases = RuleTable.of(Rule(hard, "", 0) for hard in {hard for hard, _ in supported})
     chances: Counter[str] = Counter()
@@ -40,7 +40,7 @@ def mine_rules(pairs: Sequence[tuple[str, str]], min_support: int = 2) -> RuleTa
     return RuleTable.of(sorted(kept, key=lambda rule: (-rule.weight, rule.hard, rule.simple)))
 
 
-def _replacements(source: str, target: str) -> Iterator[tuple[str, str]]:
+def replacements(source: str, target: str) -> Iterator[tuple[str, str]]:
     old, new = tokens(source), tokens(target)
     for change in find_changes([token.key for token in old], [token.key for token in new]):
         hard, simple = _phrase(old, change.old), _phrase(new, change.new)
@@ -59,7 +59,7 @@ def _phrase(sentence: list[Token], places: range) -> str | None:
     return " ".join(sentence[place].key for place in places)
 
 
-def _is_simpler(hard: str, simple: str) -> bool:
+def is_simpler(hard: str, simple: str) -> bool:
     hard_words, simple_words = hard.split(), simple.split()
     if all(map(is_function_word, hard_words)) or simple in ("a", "an", "the", "and", "of"):
         return False

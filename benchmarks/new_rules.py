@@ -1,0 +1,55 @@
+"""How often rules that the model never saw reach the output, with `--rules` and without.
+
+Usage: new_rules.py MODEL SOURCE REFERENCE... Each sentence gets one rule: the replacement of a rarer phrase
+that most of its references made, if the model's own table lacks it. All rules go into one list.
+"""
+
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from simp_core.evaluation.testset import TestSet
+from simp_core.model.folder import read_model
+from simp_core.rules.mining import is_simpler, replacements
+from simp_core.simplifier import Simplifier
+from simp_core.text.words import words
+
+
+def has(text: str | None, phrase: str) -> bool:
+    return f" {phrase} " in f" {' '.join(words(text or ''))} "
+
+
+def withheld_rules(model: str, test: TestSet) -> dict[str, tuple[str, str]]:
+    known = read_model(model).rules
+    seen = {known[index][:2] for index in range(len(known))}
+    chosen = {}
+    for source, references in zip(test.sources, test.references, strict=True):
+        made = Counter(sides for reference in references for sides in replacements(source, reference))
+        new = [s for s, _ in made.most_common() if s not in seen and is_simpler(*s) and not has(source, s[1])]
+        if new:
+            chosen[source] = new[0]
+    return chosen
+
+
+def applied(simplifier: Simplifier, chosen: dict[str, tuple[str, str]]) -> float:
+    results: Sequence[str | None] = [result.text for result in simplifier.simplify(chosen)]
+    return (
+        100
+        * sum(has(text, rule[1]) for text, rule in zip(results, chosen.values(), strict=True))
+        / len(chosen)
+    )
+
+
+def main(model: str, source: str, *references: str) -> None:
+    chosen = withheld_rules(model, TestSet.read(source, references))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "rules.tsv")
+        path.write_text("hard\tsimple\n" + "".join("\t".join(rule) + "\n" for rule in chosen.values()))
+        rates = [applied(Simplifier.load(model, rules=rules), chosen) for rules in (None, str(path))]
+    print(f"{len(chosen)} sentences: {rates[0]:.1f}% without the rules, {rates[1]:.1f}% with them")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
