@@ -4,7 +4,7 @@ import json
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import PurePosixPath
 from typing import Annotated, Any
 
@@ -71,11 +71,15 @@ def refuse_overwriting(output: str | None, inputs: Iterable[str | None]) -> None
 
 @contextmanager
 def progress(unit: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function of (done, total): a bar on a terminal, and a line now and then in a log."""
+    """Gives a function of (done, total): a bar on a terminal, and a line now and then in a log.
+
+    Meanwhile standard output is kept for the result, since Ray prints its warnings there.
+    """
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     logged = time.monotonic()
-    with Progress(*columns, console=console, disable=not console.is_terminal, redirect_stdout=False) as bar:
+    bar = Progress(*columns, console=console, disable=not console.is_terminal, redirect_stdout=False)
+    with bar, redirect_stdout(sys.stderr):
         task = bar.add_task(unit, total=None, visible=False)
 
         def update(done: int, total: int) -> None:
