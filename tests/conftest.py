@@ -90,3 +90,18 @@ def toy_model(recipe_file):
         trainer, checkpoint, [{"step": trainer.step, "loss": losses[-1], "sari": trainer.validate()}]
     )
     return export_model(recipe, checkpoint)
+
+
+@pytest.fixture(scope="session")
+def fluent_model(recipe_file, tmp_path_factory):
+    """A tiny model from scratch, which rewrites most sentences of the toy language."""
+    from simp_core.model.folder import save_model
+    from simp_core.training.recipe import Recipe
+
+    backbone = "model.backbone={kind: transformer, layers: 2, width: 32, heads: 2, hidden: 32, dropout: 0}"
+    trainer = toy.trainer(Recipe.read(recipe_file, [backbone, "steps=80", "model.controls=false"]))
+    for _ in range(80):
+        trainer.train_step()
+    folder = str(tmp_path_factory.mktemp("fluent"))
+    save_model(trainer.model, folder)
+    return folder

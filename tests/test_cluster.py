@@ -32,7 +32,7 @@ def ray(s3_server):
         yield ray
 
 
-def test_two_actors_simplify_a_corpus_on_s3_like_the_python_api(ray, simp, bucket, toy_model, monkeypatch):
+def test_two_actors_simplify_a_corpus_on_s3_like_the_python_api(ray, simp, bucket, fluent_model, monkeypatch):
     texts = [*toy.SENTENCES, None, f"{toy.SENTENCES[0]}\n- {toy.SENTENCES[0]}"]
     storage.write_table(f"{bucket}/in/part.parquet", pa.table({"body": texts}))
     command = [
@@ -42,14 +42,14 @@ def test_two_actors_simplify_a_corpus_on_s3_like_the_python_api(ray, simp, bucke
         "--column",
         "body",
         "--model",
-        toy_model,
+        fluent_model,
         "--json",
     ]
     command += ["--workers", 2, "--shard-rows", 3, "--beam-size", 2]
     code, out, _ = simp(*command)
     assert code == 0
     assert [json.loads(out)[key] for key in ("rows", "decoded", "reused")] == [14, 13, 1]
-    expected = Simplifier.load(toy_model, beam_size=2).simplify(texts)
+    expected = Simplifier.load(fluent_model, beam_size=2).simplify(texts)
     assert pq.read_table(f"{bucket}/out")["simplified"].to_pylist() == [result.text for result in expected]
     assert storage.is_file(f"{bucket}/out/_SUCCESS")
     monkeypatch.setattr(RayScheduler, "_on_ray", lambda _: pytest.fail("Ray was used"))

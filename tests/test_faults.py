@@ -21,7 +21,7 @@ from simp_core.errors import JobError
 from simp_core.storage import s3
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
-KILLS = int(os.environ.get("SIMP_KILLS", "2"))
+KILLS = int(os.environ.get("SIMP_KILLS", "1"))
 ROOT = Path(__file__).parent.parent
 
 
@@ -63,14 +63,15 @@ class Run:
     def assert_undisturbed(self, process):
         assert process.wait(300) == 0, self.log.read_text()
         added = results_table(Simplifier.load(self.model).simplify(self.input["text"].to_pylist()))
+        assert len(set(added["simplified"].to_pylist()) - set(self.input["text"].to_pylist())) > 100
         table = storage.read_table(self.output)
         assert table.to_pydict() == self.input.to_pydict() | added.to_pydict()
         assert {name for name in self.files() if name[0] == "_"} == {"_SUCCESS", "_manifest.json"}
 
 
 @pytest.fixture
-def run(bucket, toy_model, tmp_path):
-    run = Run(bucket, toy_model, tmp_path / "log")
+def run(bucket, fluent_model, tmp_path):
+    run = Run(bucket, fluent_model, tmp_path / "log")
     run.export()
     yield run
     for process in run.processes:

@@ -30,6 +30,20 @@ def test_sentences_are_found_inside_the_layout(text, sentences):
     assert [text[start:end] for start, end in sentence_spans(text)] == sentences
 
 
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("“I dream. I feel fear.”", ["I dream.", "I feel fear."]),
+        ('"We won," he said. "It was hard. Very."', ['"We won," he said.', "It was hard.", "Very."]),
+        ("She said “stop it.” We left.", ["She said “stop it.”", "We left."]),
+        ("“Why?” he asked.", ["“Why?” he asked."]),
+        ('It is called "home".', ['It is called "home".']),
+    ],
+)
+def test_a_quotation_is_split_into_its_sentences(text, sentences):
+    assert [text[start:end] for start, end in sentence_spans(text)] == sentences
+
+
 def test_layout_survives_and_edits_point_into_the_text():
     text = "Costs\r\n\r\n  - We purchased it.  They\r\n    required an\r\n    automobile today.\r\n"
     result = simplify(text)

@@ -9,7 +9,6 @@ from typing import Any
 import pyarrow as pa
 import ray
 from pydantic import TypeAdapter
-from ray import cloudpickle
 
 from simp_core.cluster.session import ray_session, root_cause
 from simp_core.cluster.workers import plan_workers
@@ -35,8 +34,8 @@ class _Setup:
 class _Actor:
     """Maps the model from the object store once, then reads, simplifies and writes shards."""
 
-    def __init__(self, reference: bytes) -> None:
-        self._setup: _Setup = ray.get(cloudpickle.loads(reference))
+    def __init__(self, reference: "ray.ObjectRef[_Setup]") -> None:
+        self._setup = ray.get(reference)
         self._worker = Worker(self._setup.work, self._setup.make_rewriter)
 
     def __call__(self, batch: pa.Table) -> pa.Table:
@@ -80,8 +79,7 @@ class RayScheduler(ExitStack):
                 batch_size=1,
                 batch_format="pyarrow",
                 compute=ray.data.ActorPoolStrategy(size=layout.workers, max_tasks_in_flight_per_actor=1),
-                # Pickled, the object lives as long as the driver, and Ray does not warn that it might not.
-                fn_constructor_args=(cloudpickle.dumps(reference),),
+                fn_constructor_args=(reference,),
                 num_cpus=layout.cpus,
                 num_gpus=layout.gpus,
             )

@@ -13,6 +13,8 @@ _INDENT = re.compile(r"[\s\ufeff]*")
 _MARKER = re.compile(r"(?:(?:[-*+•‣◦▪–>]+|#{1,6}|\(?(?:\d{1,3}(?:\.\d+)*|[a-z]|[ivx]+)[.)]|\[[ x]\])\s+)+")
 _CLOSED = re.compile(r"[.!?:…][\"'”’)\]]*$")
 _OPEN = re.compile(r"(?:,|\b(?:a|an|and|at|by|for|from|in|of|on|or|that|the|to|with|Mr\.|Mrs\.|Dr\.))$")
+_QUOTE = re.compile('["“”]')
+_REPORTED = re.compile('[.?!](?=["”] [a-z])')
 _CELL = re.compile(r"[^\t]+")
 # A line this long that stops without punctuation was wrapped; a shorter one is a heading or an address.
 _WRAPPED_LINE = 60
@@ -25,12 +27,28 @@ def sentence_spans(text: str) -> list[Span]:
         flat = _LINE_BREAK.sub(lambda gap: " " * len(gap[0]), text[start:end])
         for cell in _CELL.finditer(flat):
             offset = start + cell.start()
-            spans += [(offset + first, offset + last) for first, last in _split(cell[0])]
+            spans += [(offset + first, offset + last) for first, last in _split_speech(cell[0])]
     return spans
 
 
 def count_sentences(line: str) -> int:
     return sum(1 for _ in _split(line))
+
+
+def _split_speech(line: str) -> Iterator[Span]:
+    """Splits inside quotations too. A quotation mark belongs to a sentence only if its partner does."""
+    previous = 0
+    for start, end in _split(_QUOTE.sub(" ", _REPORTED.sub(",", line))):
+        marks = [mark.start() for mark in _QUOTE.finditer(line, start, end)]
+        if marks and not _opens(line, marks[0]) and start and _QUOTE.match(line, start - 1):
+            start -= 1
+        if marks and _opens(line, marks[-1]) and _QUOTE.match(line, end):
+            end += 1
+        yield max(start, previous), (previous := end)
+
+
+def _opens(line: str, mark: int) -> bool:
+    return line[mark] == "“" or (line[mark] == '"' and line[mark - 1] in " ([")
 
 
 def _split(line: str) -> Iterator[Span]:

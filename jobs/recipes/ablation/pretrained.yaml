@@ -1,0 +1,6 @@
+# The base of the pretrained arms in benchmarks/ablation.py: the bundled recipe without its memory.
+extends: ../en.yaml
+output: runs/ablation/pretrained
+model:
+  memory: null
+steps: 800

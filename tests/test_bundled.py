@@ -1,0 +1,33 @@
+"""The bundled English model."""
+
+import json
+
+import pytest
+
+from simp_core import Simplifier
+
+
+@pytest.mark.parametrize(
+    ("source", "references", "target"),
+    [
+        ("asset/asset.test.orig", "asset/asset.test.simp.*", 41.5),
+        ("turkcorpus/test.truecase.detok.orig", "turkcorpus/test.truecase.detok.simp.*", 40.5),
+    ],
+)
+def test_it_reaches_its_published_sari(simp, data, source, references, target):
+    flags = ["--source", data / source, "--references", *data.glob(references), "--metrics", "sari"]
+    assert json.loads(simp("evaluate", *flags, "--model", "en", "--json")[1])["sari"] >= target
+
+
+def test_it_keeps_layout_addresses_and_characters_that_it_cannot_spell():
+    kept = {
+        "Eligibility\r\n\r\n  - Applicants must demonstrate sufficient income.\r\n  - Residents are exempt.\r\n": [
+            "Eligibility\r\n\r\n  - ",
+            ".\r\n  - ",
+        ],
+        "Lech Wałęsa subsequently purchased a residence in Łódź.": ["Wałęsa", "Łódź"],
+        "Additional information can be obtained from help@example.org.": ["help@example.org"],
+    }
+    for (text, parts), result in zip(kept.items(), Simplifier.load().simplify(kept), strict=True):
+        assert result.text != text
+        assert [part for part in parts if part not in result.text] == []
