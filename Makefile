@@ -3,18 +3,19 @@ BIN := .venv/bin
 # Python compiles the few modules that it imports; compiling them all would double the time to install.
 unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
 
-.PHONY: demo test faults lint model
+.PHONY: demo test test-thorough lint model
 
 demo: .venv/installed
 	$(BIN)/python examples/demo.py
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) --numprocesses 2 --dist loadfile $(ARGS)
 
-# The fault tests with all 20 kills of the driver. Needs MinIO.
-faults: .venv/installed-dev
-	SIMP_KILLS=20 $(BIN)/pytest tests/test_faults.py
+# The slow tests that `make test` has only in short form, such as 20 kills of the driver.
+test-thorough: .venv/installed-dev
+	$(PYTEST) -m thorough $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,7 +1,7 @@
 """Imports a generated file of Simple PPDB's size and form, opens it in an actor, and times matching.
 
-Usage: rule_table.py FOLDER SENTENCES, a scratch folder and a file of real sentences. The generated phrases are
-drawn from these sentences and from common words, so that a sentence matches thousands of rules.
+Usage: rule_table.py FOLDER SENTENCES, a scratch folder and a file of real sentences. Phrases are drawn
+from these sentences and from common words, so that a sentence matches thousands of rules.
 """
 
 import random

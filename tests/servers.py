@@ -79,6 +79,17 @@ class S3Server:
         self._process.kill()
         self._process.wait()
 
+    def interrupt(self, seconds):
+        """moto would lose its objects in a restart, so it is only frozen."""
+        if self.minio:
+            self.stop()
+            time.sleep(seconds)
+            self.start()
+        else:
+            self._process.send_signal(signal.SIGSTOP)
+            time.sleep(seconds)
+            self._process.send_signal(signal.SIGCONT)
+
 
 class Cluster:
     """A head with one CPU, started as on a real cluster, and the environment in which to reach it."""

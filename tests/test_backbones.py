@@ -21,7 +21,7 @@ from simp_core.training.start import first_model
 BACKBONES = {
     "transformer": "{kind: transformer, layers: 2, width: 48, heads: 2, hidden: 64, dropout: 0.1}",
     "copying": "{kind: transformer, layers: 1, width: 50, hidden: 64, tokens: subwords, copying: true}",
-    "lstm": "{kind: lstm, layers: 2, width: 96, dropout: 0, copying: true}",
+    "lstm": "{kind: lstm, layers: 1, width: 48, dropout: 0, copying: true}",
 }
 RECIPES = sorted((Path(__file__).parent.parent / "jobs/recipes/dmass").glob("*.yaml"))
 CONTROLS = Controls(0.9, 0.7, 0.8, 0)
@@ -72,8 +72,8 @@ def test_a_rare_word_gets_no_token_and_travels_as_a_stand_in(recipe_file, tmp_pa
     pairs = [*toy.PAIRS, *[("Thrice it is.", "Often it is.")] * 3, ("Often it is.", "It is.")]
     path = toy.write_lines(tmp_path / "pairs.tsv", map("\t".join, pairs))
     model = first_model(Recipe.read(recipe_file, [*scratch("transformer"), f"pairs={path}"]))
-    hidden = model.stand_ins("Often (Thrice) a nurse.").hide("Often (Thrice) a nurse.")
-    assert hidden == "Often (ZQ1) a nurse."
+    hidden = model.stand_ins("Often Thrice, it is!").hide("Often Thrice, it is!")
+    assert hidden == "Often ZQ1, it ZQ2"
     assert model.tokenizer.can_spell("ZQ1")
 
 

@@ -11,7 +11,12 @@ from simp_core import Simplifier
     ("source", "references", "target"),
     [
         ("asset/asset.test.orig", "asset/asset.test.simp.*", 41.5),
-        ("turkcorpus/test.truecase.detok.orig", "turkcorpus/test.truecase.detok.simp.*", 40.5),
+        pytest.param(
+            "turkcorpus/test.truecase.detok.orig",
+            "turkcorpus/test.truecase.detok.simp.*",
+            40.5,
+            marks=pytest.mark.thorough,
+        ),
     ],
 )
 def test_it_reaches_its_published_sari(simp, data, source, references, target):
@@ -21,7 +26,7 @@ def test_it_reaches_its_published_sari(simp, data, source, references, target):
 
 def test_it_keeps_layout_addresses_and_characters_that_it_cannot_spell():
     kept = {
-        "Eligibility\r\n\r\n  - Applicants must demonstrate sufficient income.\r\n  - Residents are exempt.\r\n": [
+        "Eligibility\r\n\r\n  - You must demonstrate income.\r\n  - Residents are exempt.\r\n": [
             "Eligibility\r\n\r\n  - ",
             ".\r\n  - ",
         ],

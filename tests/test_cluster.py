@@ -13,7 +13,7 @@ import torch
 import toy
 from servers import processes_named
 
-from simp_core import Simplifier, storage
+from simp_core import SimpError, Simplifier, storage
 from simp_core.cluster.session import ray_session
 from simp_core.cluster.simplify import RayScheduler
 from simp_core.cluster.train import train
@@ -114,6 +114,7 @@ def test_workers_take_the_gpus_that_an_autoscaler_can_add(ray):
         internal_kv._internal_kv_del(key, namespace=namespace)
 
 
+@pytest.mark.thorough
 def test_training_on_two_workers_checkpoints_to_s3_and_the_same_command_resumes(
     ray, simp, bucket, recipe_file
 ):
@@ -128,12 +129,6 @@ def test_training_on_two_workers_checkpoints_to_s3_and_the_same_command_resumes(
     memory = read_model(first["model"]).assemble().memory
     torch.testing.assert_close(memory.values, alone.model.memory.values, atol=0.02, rtol=0.02)
 
-    curves = [file.name for file in storage.list_files(f"{bucket}/run/tensorboard")]
-    assert curves == ["events.out.tfevents.0000000002", "events.out.tfevents.0000000004"]
-    assert all(
-        tag in storage.read_bytes(f"{bucket}/run/tensorboard/{curves[0]}") for tag in (b"loss", b"sari")
-    )
-
     code, out, error = simp(*command, "steps=6", "keep=best")
     second = json.loads(out)
     assert re.findall(r"step (\d+):", error) == ["6"]
@@ -141,29 +136,32 @@ def test_training_on_two_workers_checkpoints_to_s3_and_the_same_command_resumes(
     saris = {event["step"]: event["sari"] for event in second["history"]}
     assert saris[second["step"]] == max(saris.values())
 
-    code, _, error = simp(*command, "seed=5")
-    assert code == 2
-    assert "holds a run with other seed" in error
 
-
-def test_a_run_that_loses_a_worker_ends_like_one_that_did_not(ray, recipe_file, tmp_path):
-    backbone = "{kind: transformer, layers: 2, width: 16, heads: 2, hidden: 16}"
-    settings = [f"model.backbone={backbone}", "critic={}", "steps=60", "checkpoint_every=20", "keep=last"]
-    recipe = Recipe.read(recipe_file, [*settings, f"output={tmp_path}"])
+def test_two_workers_on_s3_that_lose_one_end_like_one_worker_alone(ray, recipe_file, bucket):
+    backbone = "{kind: transformer, layers: 2, width: 16, heads: 2, hidden: 16, dropout: 0}"
+    settings = [f"model.backbone={backbone}", "steps=40", "checkpoint_every=20", "keep=last"]
+    recipe = Recipe.read(recipe_file, [*settings, "optimizer=adagrad", "critic={}", f"output={bucket}/run"])
     steps = []
 
     def kill_once(event):
         steps.append(event["step"])
-        if steps.count(25) == 1 == len(steps) - 24:
-            [worker] = processes_named(b"ray::RayTrainWorker", os.getsid(0))
-            os.kill(worker, signal.SIGKILL)
+        if len(steps) == 23:
+            workers = processes_named(b"ray::RayTrainWorker", os.getsid(0))
+            os.kill(max(workers), signal.SIGKILL)
 
-    model = open_model(train(recipe, workers=1, on_event=kill_once).model)
-    assert steps.count(25) == 2
-    whole = toy.trainer(recipe)
-    for _ in range(60):
-        whole.train_step()
-    torch.testing.assert_close(model.state_dict(), whole.model.state_dict(), atol=0.01, rtol=0.01)
+    trained = train(recipe, workers=2, on_event=kill_once)
+    assert steps.count(21) == 2
+    alone = toy.trainer(recipe)
+    losses = [alone.train_step()["loss"] for _ in range(40)]
+    assert trained.history[-1]["loss"] == pytest.approx(sum(losses[20:]) / 20, rel=1e-3)
+    ours, theirs = open_model(trained.model).state_dict(), alone.model.state_dict()
+    torch.testing.assert_close(ours, theirs, atol=0.01, rtol=0.01)
+
+    curves = storage.list_files(f"{bucket}/run/tensorboard")
+    assert [file.name for file in curves] == [f"events.out.tfevents.{step:010d}" for step in (20, 40)]
+    assert all(tag in storage.read_bytes(curves[0].path) for tag in (b"loss", b"critic", b"sari"))
+    with pytest.raises(SimpError, match="holds a run with other seed"):
+        train(recipe.model_copy(update={"seed": 5}))
 
 
 # Brings up loopback in a new network namespace, so that a stray connection is seen but goes nowhere.
@@ -174,7 +172,7 @@ os.execvp(sys.argv[1], sys.argv[1:])
 """
 
 
-@pytest.mark.parametrize("job", ["simplify", "train"])
+@pytest.mark.parametrize("job", ["simplify", pytest.param("train", marks=pytest.mark.thorough)])
 def test_a_local_run_addresses_only_loopback(tmp_path, toy_model, recipe_file, job):
     unshare = ["unshare", "--net"] if os.geteuid() == 0 else ["unshare", "--map-root-user", "--net"]
     if not shutil.which("strace") or subprocess.run([*unshare, "true"], capture_output=True).returncode:

@@ -92,7 +92,7 @@ def test_only_line_ends_end_a_line(evaluate):
         ({"outputs": [OUTPUTS[1:] + OUTPUTS[:1]]}, "out0: its lines are not in the order"),
         ({"outputs": [b""]}, "out0 has 0 lines"),
         ({"outputs": [["", "", ""]]}, "every line is empty"),
-        ({"outputs": ["a\ncafé\nc".encode("cp1252")]}, "out0, line 2: not UTF-8"),
+        ({"outputs": [b"a\ncaf\xc3\xa9\xff\nc"]}, "out0, line 2: not UTF-8"),
         ({"sources": b""}, "source: is empty"),
         ({"sources": ["会议推迟到下周。"] * 3}, "is not Japanese"),
         ({"outputs": []}, "give --output files, or --model"),

@@ -21,7 +21,7 @@ from simp_core.errors import JobError
 from simp_core.storage import s3
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
-KILLS = int(os.environ.get("SIMP_KILLS", "1"))
+KILLS = 20
 ROOT = Path(__file__).parent.parent
 
 
@@ -78,6 +78,22 @@ def run(bucket, fluent_model, tmp_path):
         kill_session(process)
 
 
+def test_a_killed_driver_a_killed_actor_and_an_outage_in_one_night_change_nothing(run, s3_server):
+    first, second, third = sorted(random.Random(0).sample(range(1, 12), 3))
+    process = run.start()
+    run.wait_for_shards(process, first)
+    process.kill()
+    process.wait()
+    assert "_SUCCESS" not in run.files()
+    process = run.start()
+    run.wait_for_shards(process, second + 4)
+    os.kill(processes_named(b"_Actor", process.pid)[0], signal.SIGKILL)
+    run.wait_for_shards(process, third + 6)
+    s3_server.interrupt(3)
+    run.assert_undisturbed(process)
+
+
+@pytest.mark.thorough
 def test_killing_the_driver_at_random_moments_changes_nothing(run):
     generator = random.Random(0)
     kills = night = 0
@@ -101,6 +117,7 @@ def test_killing_the_driver_at_random_moments_changes_nothing(run):
         run.export(night := night + 1)
 
 
+@pytest.mark.thorough
 def test_killing_an_actor_changes_nothing(run):
     process = run.start("--workers", "2")
     run.wait_for_shards(process, 3)
@@ -108,14 +125,11 @@ def test_killing_an_actor_changes_nothing(run):
     run.assert_undisturbed(process)
 
 
+@pytest.mark.thorough
 def test_stopping_the_s3_server_for_a_while_changes_nothing(run, s3_server):
-    if not s3_server.minio:
-        pytest.skip("needs MinIO, which keeps its objects over a restart")
     process = run.start()
     run.wait_for_shards(process, 3)
-    s3_server.stop()
-    time.sleep(KILLS * 4)
-    s3_server.start()
+    s3_server.interrupt(60)
     run.assert_undisturbed(process)
 
 
@@ -154,10 +168,11 @@ def test_ray_job_submit_trains_and_simplifies_with_storage_on_s3(cluster, run, b
     assert storage.read_table(run.output)["id"].to_pylist() == [*range(5)]
 
 
-def test_killing_the_worker_node_changes_nothing(cluster, run):
+@pytest.mark.parametrize("shards", [5, pytest.param(14, marks=pytest.mark.thorough)])
+def test_killing_the_worker_node_changes_nothing(cluster, run, shards):
     node = cluster.add_worker()
     process = run.start("--address", cluster.address, environment=cluster.environment)
-    run.wait_for_shards(process, 5)
+    run.wait_for_shards(process, shards)
     assert processes_named(b"_Actor", node.pid)
     kill_session(node)
     run.assert_undisturbed(process)

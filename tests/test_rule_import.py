@@ -138,10 +138,10 @@ def test_real_simple_ppdb_rules_are_read(data):
     ]
 
 
-def test_show_gives_what_the_memory_holds_for_a_word(simp, toy_model):
-    rules = json.loads(simp("rules", "show", "Purchased", "--model", toy_model, "--json")[1])["rules"]
+def test_show_gives_what_the_memory_holds_for_a_word(simp, fluent_model):
+    rules = json.loads(simp("rules", "show", "Purchased", "--model", fluent_model, "--json")[1])["rules"]
     [rule] = [rule for rule in rules if rule["hard"] == "purchased"]
     assert (rule["simple"], rule["reads_as"][0]) == ("bought", "bought")
     assert rule["entries"] >= 1
-    assert "purchased -> bought" in simp("rules", "show", "purchased", "--model", toy_model)[1]
-    assert "no rule for 'purchase'" in simp("rules", "show", "purchase", "--model", toy_model)[1]
+    assert "purchased -> bought" in simp("rules", "show", "purchased", "--model", fluent_model)[1]
+    assert "no rule for 'purchase'" in simp("rules", "show", "purchase", "--model", fluent_model)[1]

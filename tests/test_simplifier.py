@@ -114,8 +114,8 @@ def test_edits_give_the_output_and_no_line_break_or_other_character_is_lost(text
         assert result.text.count(kept) == text.count(kept)
 
 
-def test_a_sentence_over_the_models_limit_is_passed_through_beside_others(toy_model):
+def test_a_sentence_over_the_models_limit_is_passed_through_beside_others(fluent_model):
     long = "The council shall maintain " + ", ".join(f"register {n}" for n in range(1, 201)) + "."
-    [result] = Simplifier.load(toy_model).simplify([f"{long} {toy.SENTENCES[0]}"])
+    [result] = Simplifier.load(fluent_model).simplify([f"{long} {toy.SENTENCES[0]}"])
     assert result.status == Status.TOO_LONG
     assert result.text.startswith(f"{long} ")

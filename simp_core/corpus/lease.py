@@ -58,7 +58,10 @@ class Lease:
 
     def check(self) -> None:
         if not self.is_held():
-            raise JobError(f"{self.path}: this run lost its lease to another, and writes no more")
+            raise JobError(
+                f"{self.path}: this run lost its lease, or a worker's node cannot see the output; "
+                "it writes no more"
+            )
 
 
 @contextmanager

@@ -106,7 +106,7 @@ class _Join:
 
     def _parts(self, table: pa.Table) -> NDArray[np.integer]:
         starts = pc.binary_slice(table[HASH], 0, 4).combine_chunks()
-        return np.asarray(starts.view(pa.uint32())) % np.uint32(self.parts)
+        return np.asarray(np.asarray(starts.view(pa.uint32())) % self.parts, np.uint32)
 
 
 def _read_results(shard: Stored) -> pa.Table:

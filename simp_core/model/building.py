@@ -57,7 +57,7 @@ def trainable_model(
     rules: RuleTable,
     first_slots: Tensor,
 ) -> Model:
-    backbone = _backbone(description, pretrained and pretrained.shape(), tokenizer, adapters=True)
+    backbone = _backbone(description, pretrained.shape() if pretrained else None, tokenizer, adapters=True)
     if pretrained:
         backbone.load_state_dict(pretrained.weights(), strict=False, assign=True)
     size = description.shortlist and min(description.shortlist, len(backbone.projection))

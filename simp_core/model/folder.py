@@ -102,7 +102,7 @@ def read_model(name: str) -> ModelParts:
     if backbone:
         weights = merge_adapters({f"backbone.{k}": v for k, v in backbone.weights().items()} | weights)
     arrays = {name: weight.numpy() for name, weight in weights.items()}
-    return ModelParts(description, backbone and backbone.shape(), tokenizer, rules, arrays)
+    return ModelParts(description, backbone.shape() if backbone else None, tokenizer, rules, arrays)
 
 
 def _read(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import chain
+from typing import Any
 
 import tokenizers
 import torch
@@ -24,7 +25,7 @@ _CODES = [
 
 def train_tokenizer(settings: ScratchSettings, texts: Iterable[str]) -> str:
     """A token includes the space before it, so that decoding gives the text back."""
-    options = {
+    options: dict[str, Any] = {
         "vocab_size": settings.vocabulary_size,
         "min_frequency": settings.min_count,
         "special_tokens": list(SPECIAL_TOKENS),
