@@ -130,3 +130,8 @@ def test_the_known_leaks_of_the_wikipedia_pairs_are_removed(data):
     assert len(leaked) > 60
     prepared = prepare(leaked, test)
     assert prepared.dropped["held_out"] + prepared.dropped["mojibake"] == len(leaked)
+
+
+def test_a_title_above_the_header_is_no_pair(tmp_path):
+    (tmp_path / "a.tsv").write_text("Our pairs\nMay\t2020\nTarget\tSource\nWe got it.\tWe obtained it.\n")
+    assert read_pairs(str(tmp_path / "a.tsv")) == [("We obtained it.", "We got it.")]

@@ -80,6 +80,7 @@ def test_a_file_as_it_was_saved_reads_like_a_clean_one(tmp_path, name):
     [
         ("a.txt", "One.\r\n\r\n  Two\u2028more.", [{"text": t} for t in ("One.", "", "  Two\u2028more.")]),
         ("a.csv", "ID,TEXT\n1,One.\n2", [{"ID": "1", "TEXT": "One."}, {"ID": "2", "TEXT": None}]),
+        ("a.csv", 'id, text\n  \n1, "One, two."\n', [{"id": "1", "text": "One, two."}]),
         ("a.csv", ",text\n0,One.\n", [{"column_1": "0", "text": "One."}]),
         ("a.csv", 'text\nOne, two.\n"Three; four."\n', [{"text": "One, two."}, {"text": "Three; four."}]),
         ("a.tsv", 'id\ttext\n1\t"No," he said.\n', [{"id": "1", "text": '"No," he said.'}]),

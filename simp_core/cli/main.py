@@ -1,5 +1,6 @@
 """The `simp` command. Each command imports what it needs when it runs, so that help is quick."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -59,4 +60,7 @@ def _fail(message: str, code: int) -> int:
 
 
 def main() -> None:
+    # A scheduler may set no locale, and input is read as UTF-8 too.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     sys.exit(run(sys.argv[1:]))

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
+from unicodedata import normalize
 
 from simp_core import storage
 from simp_core.errors import InputError
@@ -137,7 +138,13 @@ def _read_list(path: str, lines: list[tuple[int, str]]) -> Iterator[_Line]:
     """Hard, simple and perhaps a weight. A title and a header may stand above them."""
     separator = max("\t;,", key=lambda mark: sum(mark in line for _, line in lines))
     rows = [
-        (number, [" ".join(cell.split()) for cell in next(csv.reader([line], delimiter=separator))])
+        (
+            number,
+            [
+                " ".join(normalize("NFC", cell).split())
+                for cell in next(csv.reader([line], delimiter=separator))
+            ],
+        )
         for number, line in lines
     ]
     columns = [0, 1, 2]

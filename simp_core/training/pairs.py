@@ -86,10 +86,15 @@ def _pairs_of(table: pa.Table, path: str) -> list[Pair]:
 def _read_tsv(path: str) -> list[Pair]:
     pairs: list[Pair] = []
     columns = [0, 1]
-    for number, line in enumerate(storage.read_lines(path), 1):
-        if not line.strip():
-            continue
-        cells = [_unquote(cell) for cell in line.split("\t")]
+    rows = [
+        (number, line.split("\t")) for number, line in enumerate(storage.read_lines(path), 1) if line.strip()
+    ]
+    headers = (
+        i for i, (_, row) in enumerate(rows[:10]) if set(_COLUMNS) <= {c.strip('" ').lower() for c in row}
+    )
+    # What stands above a header is a title.
+    for number, row in rows[next(headers, 0) :]:
+        cells = [_unquote(cell) for cell in row]
         names = [cell.strip().lower() for cell in cells]
         if set(_COLUMNS) <= set(names):
             columns = [names.index(name) for name in _COLUMNS]

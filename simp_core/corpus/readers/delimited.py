@@ -50,6 +50,7 @@ class DelimitedReader(TextReader):
             dialect,
             column=self.find_column([cell.strip() for cell in header], column),
             separator=separator if len(header) > 1 else _NO_SEPARATOR,
+            spaced=len(header) > 1 and all(cell.startswith(" ") for cell in header[1:]),
             title_rows=index,
         )
 
@@ -76,6 +77,7 @@ class DelimitedReader(TextReader):
             self.lines(dialect),
             delimiter=dialect.separator,
             quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+            skipinitialspace=dialect.spaced,
             strict=True,
         )
         line = 1
@@ -98,7 +100,7 @@ class DelimitedReader(TextReader):
                     f"{self.path}, line {line}: has {len(cells)} cells, and the header has {width}; "
                     f"quote each cell that holds {dialect.separator!r}"
                 )
-            if any(cells):
+            if _width(cells):
                 yield [*cells[:width], *[None] * (width - len(cells))]
 
 

@@ -21,6 +21,7 @@ class Dialect:
     encoding: str | None = None
     separator: str = ""
     quoted: bool = True
+    spaced: bool = False
     title_rows: int = 0
 
 
