@@ -8,6 +8,8 @@ import pytest
 import toy
 from playwright.sync_api import sync_playwright
 
+from simp_core.evaluation.run_report import _sentences
+from simp_core.results import Edit
 from simp_core.rules.table import Rule, RuleTable
 
 MARKUP = '<script>document.title = "run"</script> <img src="x">'
@@ -84,3 +86,11 @@ def test_a_run_that_is_unfinished_or_no_run_gets_no_report(simp, tmp_path):
     assert "not finished" in simp("report", tmp_path / "out", "--report", tmp_path / "page.html")[2]
     assert "not an output" in simp("report", tmp_path / "else", "--report", tmp_path / "page.html")[2]
     assert "would break" in simp("report", tmp_path / "out", "--report", tmp_path / "out/page.html")[2]
+
+
+def test_an_edit_across_sentences_is_shown_with_them_all():
+    found = _sentences("shard", 0, "We came. We saw. We left.", [Edit(7, 11, " and")])
+    assert [(case.source, case.output) for case in found] == [
+        ("We came. We saw.", "We came and saw."),
+        ("We left.",) * 2,
+    ]

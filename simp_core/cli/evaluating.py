@@ -88,12 +88,12 @@ def evaluate(
     comparison = compare(test_set, outputs, Scoring(sari, metrics or get_args(Metric), words, table, judge))
     for warning in comparison.warnings:
         note(f"warning: {warning}")
+    if report:
+        write_comparison(report, comparison, table)
     if as_json:
         print(json.dumps(comparison.as_json()))
     else:
         _show(comparison)
-    if report:
-        write_comparison(report, comparison, table)
 
 
 def _show(comparison: "Comparison") -> None:

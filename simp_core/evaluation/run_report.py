@@ -19,7 +19,7 @@ from simp_core.metrics.readability import readability
 from simp_core.results import Edit, Status
 from simp_core.rules.edits import apply_edits
 from simp_core.text.language import get_language
-from simp_core.text.sentences import sentence_spans
+from simp_core.text.sentences import Span, sentence_spans
 from simp_core.text.words import has_letters
 
 # A larger run is described by evenly spaced shards and rows.
@@ -113,13 +113,24 @@ def _sample_rows(folder: str, manifest: dict[str, Any]) -> Iterator[tuple[str, i
 
 def _sentences(shard: str, row: int, text: str, edits: list[Edit]) -> Iterator[_Sentence]:
     remaining = edits[::-1]
-    for start, end in sentence_spans(text):
+    for start, end in _joined([*sentence_spans(text), *((edit.start, edit.end) for edit in edits)]):
         own = []
         while remaining and remaining[-1].end <= end:
             edit = remaining.pop()
-            own.append(replace(edit, start=max(0, edit.start - start), end=max(0, edit.end - start)))
+            own.append(replace(edit, start=edit.start - start, end=edit.end - start))
         if has_letters(source := text[start:end]):
             yield _Sentence(shard, row, source, apply_edits(source, own), own)
+
+
+def _joined(spans: list[Span]) -> list[Span]:
+    """An edit may cross sentences, if the release that made it split them otherwise."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
 
 
 def _grades(measure: Measure) -> list[Bar]:

@@ -85,7 +85,8 @@ def decode_lines(stream: IO[bytes], path: str, encoding: str | None, advice: str
     for number, line in enumerate(io.TextIOWrapper(stream, encoding, "simp_undecodable", newline=""), 1):
         if "\0" in line:
             raise UnreadableError(
-                f"{path}, line {number}: not {str(encoding).upper()} text, or holds a NUL; save the file as UTF-8{advice}"
+                f"{path}, line {number}: not {str(encoding).upper()} text, or holds a NUL; "
+                f"save the file as UTF-8{advice}"
             )
         # Files that were joined have a byte-order mark where each began.
         if line := line.removeprefix("\ufeff"):
