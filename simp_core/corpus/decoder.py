@@ -1,6 +1,5 @@
 """A model and its settings, as a corpus run sees them."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -31,7 +30,7 @@ def neural_decoder(options: Options) -> Decoder:
     model = model_folder.read_description(folder)
     settings = {**options.model_dump(exclude={"model"}), "beam_size": options.beam_size or model.beam_size}
     if options.rules:
-        settings["rules"] = hashlib.sha256(storage.read_bytes(options.rules)).hexdigest()
+        settings["rules"] = storage.checksum(options.rules)
     return Decoder(
         {"model": options.model, "language": model.language, "settings": settings},
         {"model": model_folder.fingerprint(folder), "settings": digest(settings, DECODING_VERSION)},

@@ -42,3 +42,20 @@ class Cache:
 
     def keep(self, rows: Tensor) -> None:
         self._store = self._store.index_select(1, rows)
+
+
+class CachedDecoding:
+    """What a Transformer's decoder holds for a batch: each layer's `sources` to attend to, and its cache."""
+
+    def __init__(self, encoded: Tensor, sources: list[Tensor], padding: Tensor, control: Tensor) -> None:
+        self.encoded = encoded
+        self._sources, self._padding, self._control = sources, padding, control
+        self._caches = [Cache() for _ in sources]
+        self._length = 0
+
+    def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
+        for cache in self._caches:
+            cache.keep(rows)
+        if sentences is not None:
+            self._sources = [source.index_select(1, sentences) for source in self._sources]
+            self._padding, self._control = self._padding[sentences], self._control[sentences]

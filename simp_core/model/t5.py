@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from simp_core.model.adapters import AdaptedLinear
-from simp_core.model.attention import Cache, attend, padding_bias, split_heads
+from simp_core.model.attention import Cache, CachedDecoding, attend, padding_bias, split_heads
 from simp_core.model.backbone import Backbone, Decoded, Decoding
 
 
@@ -149,16 +149,14 @@ class T5(Backbone):
         return T5Decoding(self, self.encoder.norm(x), padding, controls[1], layer)
 
 
-class T5Decoding:
+class T5Decoding(CachedDecoding):
     def __init__(self, model: T5, encoded: Tensor, padding: Tensor, control: Tensor, layer: int) -> None:
-        self.encoded = encoded
-        self._model, self._padding, self._control, self._layer = model, padding, control, layer
+        self._model, self._layer = model, layer
         self._attentions = [
             part for part in model.decoder.cross_attention if isinstance(part, CrossAttention)
         ]
-        self._sources = [attention.entries(encoded) for attention in self._attentions]
-        self._caches = [Cache() for _ in self._sources]
-        self._length = 0
+        sources = [attention.entries(encoded) for attention in self._attentions]
+        super().__init__(encoded, sources, padding, control)
 
     def token_contexts(self) -> Tensor:
         values = self._sources[self._layer - 1][1].transpose(1, 2).flatten(2)
@@ -178,10 +176,3 @@ class T5Decoding:
             x = x + contexts[-1]
             x = x + decoder.feed_forward[index](x)
         return Decoded(decoder.norm(x) * self._model.shape.output_scale, contexts[self._layer - 1])
-
-    def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
-        for cache in self._caches:
-            cache.keep(rows)
-        if sentences is not None:
-            self._sources = [source.index_select(1, sentences) for source in self._sources]
-            self._padding, self._control = self._padding[sentences], self._control[sentences]

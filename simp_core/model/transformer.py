@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from simp_core.model.attention import Cache, attend, padding_bias, split_heads
+from simp_core.model.attention import Cache, CachedDecoding, attend, padding_bias, split_heads
 from simp_core.model.backbone import Decoded, Decoding
 from simp_core.model.description import TransformerSettings
 from simp_core.model.scratch import ScratchBackbone
@@ -89,15 +89,13 @@ class Transformer(ScratchBackbone):
         return TransformerDecoding(self, self.encoder_norm(x), padding, controls[1], layer)
 
 
-class TransformerDecoding:
+class TransformerDecoding(CachedDecoding):
     def __init__(
         self, model: Transformer, encoded: Tensor, padding: Tensor, control: Tensor, layer: int
     ) -> None:
-        self.encoded = encoded
-        self._model, self._padding, self._control, self._layer = model, padding, control, layer
-        self._sources = [block.cross_attention.entries(encoded) for block in model.decoder]
-        self._caches = [Cache() for _ in self._sources]
-        self._length = 0
+        self._model, self._layer = model, layer
+        sources = [block.cross_attention.entries(encoded) for block in model.decoder]
+        super().__init__(encoded, sources, padding, control)
 
     def token_contexts(self) -> Tensor:
         values = self._sources[self._layer - 1][1].transpose(1, 2).flatten(2)
@@ -114,10 +112,3 @@ class TransformerDecoding:
             contexts.append(block.context(x, source, self._padding))
             x = block.transform(x + block.dropout(contexts[-1]))
         return Decoded(self._model.decoder_norm(x), contexts[self._layer - 1])
-
-    def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
-        for cache in self._caches:
-            cache.keep(rows)
-        if sentences is not None:
-            self._sources = [source.index_select(1, sentences) for source in self._sources]
-            self._padding, self._control = self._padding[sentences], self._control[sentences]

@@ -10,6 +10,7 @@ from simp_core.storage.formats import (
     write_table,
 )
 from simp_core.storage.operations import (
+    checksum,
     delete,
     is_file,
     is_folder,
@@ -39,6 +40,7 @@ __all__ = [
     "Listed",
     "absolute",
     "check_version",
+    "checksum",
     "decode_lines",
     "delete",
     "detect_encoding",

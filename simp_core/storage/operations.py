@@ -1,5 +1,6 @@
 """What can be done with a file, wherever it lies."""
 
+import hashlib
 import lzma
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -76,6 +77,10 @@ def open_binary(path: str, read_ahead: int = 1 << 18) -> Iterator[BinaryIO]:
 def read_bytes(path: str) -> bytes:
     with reading(path):
         return _backend(path).read(absolute(path))
+
+
+def checksum(path: str) -> str:
+    return hashlib.sha256(read_bytes(path)).hexdigest()
 
 
 def write_bytes(path: str, content: bytes, check: Callable[[], None] = lambda: None) -> None:

@@ -1,6 +1,5 @@
 """A training run's folder: checks before the run starts, and the finished model."""
 
-import hashlib
 from typing import Any
 
 import torch
@@ -43,13 +42,13 @@ def open_run(recipe: Recipe) -> Recipe:
     TestSet.read(recipe.validation.source, recipe.validation.references)
     values = recipe.model_dump()
     if backbone := find_backbone(recipe.model):
-        values["model"]["backbone"]["revision"] = backbone.revision or _checksum(
+        values["model"]["backbone"]["revision"] = backbone.revision or storage.checksum(
             storage.join(backbone.folder, WEIGHTS)
         )
     recipe = Recipe.model_validate(values)
     identity = {
         "pairs": read_schedule(recipe).fingerprint(),
-        "rules": recipe.rules and _checksum(recipe.rules),
+        "rules": recipe.rules and storage.checksum(recipe.rules),
         "start_from": recipe.start_from
         and model_folder.fingerprint(model_folder.find_model(recipe.start_from)),
         "word_vectors": recipe.word_vectors and recipe.word_vectors.rpartition("/")[2],
@@ -64,10 +63,6 @@ def open_run(recipe: Recipe) -> Recipe:
         save_checkpoint(Trainer(recipe, first_model(recipe)), storage.join(recipe.output, START), [])
         storage.write_json(record, {"format_version": FORMAT_VERSION, **identity})
     return recipe
-
-
-def _checksum(path: str) -> str:
-    return hashlib.sha256(storage.read_bytes(path)).hexdigest()
 
 
 def _has_checkpoints(output: str) -> bool:
