@@ -105,3 +105,8 @@ def fluent_model(recipe_file, tmp_path_factory):
     folder = str(tmp_path_factory.mktemp("fluent"))
     save_model(trainer.model, folder)
     return folder
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes may hold the time, and every test worker must collect the same names."""
+    return argname if isinstance(val, bytes) else None

@@ -3,4 +3,4 @@ extends: ../en.yaml
 output: runs/ablation/pretrained
 model:
   memory: null
-steps: 800
+steps: 600

@@ -3,11 +3,11 @@ extends: ../en.yaml
 output: runs/ablation/scratch
 model:
   backbone:
-    {kind: transformer, layers: 2, width: 128, heads: 4, hidden: 512, dropout: 0.1, tokens: subwords,
+    {kind: transformer, layers: 2, width: 128, heads: 4, hidden: 512, dropout: 0, tokens: subwords,
      vocabulary_size: 4000, copying: true}
   memory: null
-  shortlist: null
-steps: 3000
+  shortlist: 600
+steps: 2000
 batch_size: 32
 learning_rate: 0.002
 warmup_steps: 100
