@@ -64,9 +64,9 @@ def _place(edits: Sequence[Edit], text: str, span: Span) -> list[Edit]:
     placed = []
     for edit in edits:
         first, last = offsets[edit.start], offsets[edit.end]
-        replacement = (
-            text[first:last] if edit.reason else _keep_line_breaks(text[first:last], edit.replacement)
-        )
+        old = text[first:last]
+        kept = edit.reason and old.split() == edit.replacement.split()
+        replacement = old if kept else _keep_line_breaks(old, edit.replacement)
         placed.append(replace(edit, start=first, end=last, replacement=replacement))
     return placed
 

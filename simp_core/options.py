@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from simp_core.errors import InputError
 
 Level = Literal["light", "medium", "strong"]
+VocabularyMode = Literal["prefer", "strict"]
 LanguageCode = Literal["en", "ja"]
 SariVariant = Literal["corpus", "legacy", "sentence"]
 Metric = Literal["sari", "bleu", "readability", "facts", "operations"]
@@ -38,10 +39,22 @@ def describe_faults(error: ValidationError) -> str:
 
 class Options(Settings):
     model: str = "en"
-    """A bundled model's name, or a model folder, local or s3://."""
+    """en, ja, copy, or a model folder, local or s3://."""
     level: Level = "medium"
     """How much to simplify."""
     beam_size: int | None = Field(default=None, ge=1, le=MAX_BEAM_SIZE)
     """Hypotheses kept for each sentence, at most 64. The default is the model's own."""
     rules: str | None = None
     """More rules, applied where the context suits: a rule table, or a file that `rules import` reads."""
+    keep: str | None = None
+    """A file of terms, one a line, that come through as they are."""
+    vocabulary: str | None = None
+    """The words that readers know: a word list, or `core` for the model's own."""
+    vocabulary_mode: VocabularyMode = "prefer"
+    """`prefer` avoids other words. `strict` adds none, and keeps one only if no rewrite is faithful."""
+
+    @model_validator(mode="after")
+    def _check_mode(self) -> Self:
+        if self.vocabulary_mode == "strict" and not self.vocabulary:
+            raise ValueError("the strict mode needs a vocabulary: a word list, or core")
+        return self

@@ -12,6 +12,7 @@ class Status(StrEnum):
     EMPTY = "empty"
     UNCHANGED = "unchanged"
     SIMPLIFIED = "simplified"
+    HARD_WORDS = "hard_words"
     TOO_LONG = "too_long"
     UNSAFE = "unsafe"
     FAILED = "failed"
@@ -22,7 +23,8 @@ class Edit:
     """`source[start:end]` became `replacement`. Offsets count Unicode code points.
 
     `rule` is "hard -> simple" where a rule applied. `reason` is set on a sentence that was passed
-    through, whose replacement is then its own text.
+    through, whose replacement is then its own text, and on each word of the output that is outside the
+    vocabulary, which is then the replacement.
     """
 
     start: int

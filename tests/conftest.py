@@ -110,3 +110,20 @@ def fluent_model(recipe_file, tmp_path_factory):
 def pytest_make_parametrize_id(val, argname):
     """Packed bytes may hold the time, and every test worker must collect the same names."""
     return argname if isinstance(val, bytes) else None
+
+
+@pytest.fixture(scope="session")
+def japanese_data(tmp_path_factory):
+    return toy.write_japanese_data(tmp_path_factory.mktemp("japanese"))
+
+
+@pytest.fixture(scope="session")
+def japanese_model(japanese_data):
+    """A tiny model with copying, memory and critic, which has learnt the toy Japanese."""
+    from simp_core.training.loop import train_alone
+    from simp_core.training.recipe import Recipe
+
+    backbone = {"kind": "transformer", "layers": 1, "width": 32, "heads": 2, "hidden": 64, "dropout": 0}
+    model = {"language": "ja", "backbone": backbone | {"copying": True}, "controls": False}
+    settings = {"steps": 150, "learning_rate": 0.01, "critic": {}, "hide_words": 0.3, "model": model}
+    return train_alone(Recipe.parse(japanese_data | settings, "toy"))

@@ -70,11 +70,11 @@ def test_the_bundled_model_applies_a_list_and_names_its_rules(tmp_path):
 
 
 def test_a_corpus_is_decoded_again_when_the_rules_change(tmp_path, toy_model):
-    from simp_core.corpus.decoder import neural_decoder
+    from simp_core.corpus.decoder import decoder_for
     from simp_core.options import Options
 
     def settings(name, line):
         rules = toy.write_lines(tmp_path / name, [line])
-        return json.dumps(neural_decoder(Options(model=toy_model, rules=rules)).fingerprints)
+        return json.dumps(decoder_for(Options(model=toy_model, rules=rules)).fingerprints)
 
     assert settings("a", "table,desk") == settings("renamed", "table,desk") != settings("a", "table,bench")

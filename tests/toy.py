@@ -167,3 +167,35 @@ def score(model, source, hypothesis):
     run = model.start([source])
     scores = run.advance(torch.tensor([[model.backbone.start_token, *tokens[:-1]]])).log_probabilities[0]
     return scores.gather(1, run.shortlist.columns(torch.tensor([tokens])).T).mean().item()
+
+
+JA_SUBJECTS = ["彼", "彼女", "先生", "母", "兄", "友達"]
+JA_THINGS = {"書籍": "本", "自動車": "車", "住宅": "家", "花": "花", "時計": "時計"}
+JA_VERBS = {"購入した": "買った", "目撃した": "見た", "作った": "作った"}
+JA_PAIRS = [
+    (f"{subject}は{time}{thing}を{verb}。", f"{subject}は{time}{JA_THINGS[thing]}を{JA_VERBS[verb]}。")
+    for subject, time, thing, verb in itertools.product(
+        JA_SUBJECTS, ["", "さっき", "店で"], JA_THINGS, JA_VERBS
+    )
+]
+
+
+def write_japanese_data(folder):
+    """Writes pairs, rules, a vocabulary and a tune set, and gives the keys of a recipe that name them."""
+    from simp_core.rules.mining import mine_rules
+    from simp_core.rules.vocabulary import Vocabulary
+    from simp_core.text.language import get_language
+
+    mine_rules(JA_PAIRS).write(str(folder / "rules.parquet"))
+    Vocabulary.derive(JA_PAIRS, get_language("ja"), 100).write(str(folder / "core.txt"))
+    sources, targets = zip(*JA_PAIRS[::23], strict=True)
+    return {
+        "output": str(folder / "run"),
+        "pairs": write_lines(folder / "pairs.tsv", map("\t".join, JA_PAIRS)),
+        "rules": str(folder / "rules.parquet"),
+        "vocabulary": str(folder / "core.txt"),
+        "validation": {
+            "source": write_lines(folder / "tune.source", sources),
+            "references": [write_lines(folder / "tune.target", targets)],
+        },
+    }

@@ -18,6 +18,7 @@ from simp_core.options import Options
 Files = Annotated[list[str], Parameter(consume_multiple=True)]
 OptionFlags = Annotated[Options, Parameter(name="*")]
 Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
+Share = Annotated[float, Parameter(validator=validators.Number(gte=0, lte=1))]
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object.")]
 Address = Annotated[str | None, Parameter(help="A Ray cluster's HOST:PORT. The default is a private Ray.")]
 Workers = Annotated[

@@ -31,7 +31,6 @@ def evaluate(
     sari: SariVariant = "corpus",
     language: LanguageCode | None = None,
     metrics: Annotated[list[Metric] | None, Parameter(consume_multiple=True)] = None,
-    vocabulary: str | None = None,
     meaning: bool = False,
     report: str | None = None,
     as_json: Json = False,
@@ -45,7 +44,6 @@ def evaluate(
         sari: The variant of SARI.
         language: The default is that of the source.
         metrics: The measures to take besides SARI. The default is all of these.
-        vocabulary: A word list. Adds Simplicity.
         meaning: Add the share of outputs that an NLI model finds entailed by their source.
         report: Write an HTML page here.
     """
@@ -56,34 +54,34 @@ def evaluate(
     from simp_core.rules.importing import read_rules
     from simp_core.rules.vocabulary import Vocabulary
 
-    rules = options.rules if options else None
-    # Beside --output, --rules alone only chooses the rules whose use is scored.
-    if output and options and options.model_fields_set == {"rules"}:
+    rules, vocabulary = (options.rules, options.vocabulary) if options else (None, None)
+    # Beside --output alone, these two only choose what is scored.
+    if output and options and options.model_fields_set <= {"rules", "vocabulary"}:
         options = None
     if not output and not options:
         raise InputError("give --output files, or --model")
     refuse_overwriting(report, [source, *references, *(output or []), vocabulary, rules])
     test_set = TestSet.read(source, references, language)
     outputs = {name: test_set.read_output(path) for name, path in name_files(output or []).items()}
-    words, table = (
-        Vocabulary.read(vocabulary) if vocabulary else None,
-        read_rules(rules) if rules else None,
-    )
+    words, table = None, read_rules(rules) if rules else None
+    if vocabulary == "core":
+        from simp_core.loading import read_vocabulary
+
+        words = read_vocabulary(vocabulary, options.model if options else test_set.language)
+    elif vocabulary:
+        words = Vocabulary.read(vocabulary)
     judge = Judge() if meaning and test_set.language == "en" else None
     if meaning and not judge:
         raise InputError("--meaning judges English only")
     if options:
-        from simp_core.simplifier import Loaded, Simplifier
+        from simp_core.loading import Loaded, check_language
+        from simp_core.simplifier import Simplifier
 
+        check_language(options, test_set.language, source)
         loaded = Loaded.read(options)
-        parts = loaded.parts
-        if parts.description.language != test_set.language:
-            raise InputError(
-                f"the model {options.model} is for {parts.description.language}, and {source} is not"
-            )
         results = Simplifier(loaded.rewriter()).simplify(test_set.sources)
         outputs = {f"simp {options.model}": [result.text or "" for result in results], **outputs}
-        table = parts.rules if table is None else table
+        table = loaded.rules if table is None else table
 
     comparison = compare(test_set, outputs, Scoring(sari, metrics or get_args(Metric), words, table, judge))
     for warning in comparison.warnings:

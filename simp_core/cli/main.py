@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 from pydantic import ValidationError
 
-from simp_core.cli import downloading, evaluating, rating, rules, simplifying, training
+from simp_core.cli import downloading, evaluating, rating, rules, simplifying, sweeping, training
 from simp_core.errors import InputError, SimpError
 from simp_core.options import describe_faults
 
@@ -23,9 +23,11 @@ app.command(simplifying.simplify)
 app.command(evaluating.evaluate)
 app.command(training.prepare)
 app.command(training.train)
-rule_commands = app.command(App(name="rules", help="Work with paraphrase rules."))
+app.command(sweeping.sweep)
+rule_commands = app.command(App(name="rules", help="Work with paraphrase rules and vocabularies."))
 rule_commands.command(rules.mine)
 rule_commands.command(rules.import_, name="import")
+rule_commands.command(rules.vocabulary)
 rule_commands.command(rules.show_, name="show")
 app.command(evaluating.report)
 app.command(downloading.data)

@@ -1,11 +1,8 @@
-"""`simp rules`: mine, import and show."""
+"""`simp rules`: mine, import, vocabulary and show."""
 
 import json
-from typing import Annotated
 
-from cyclopts import Parameter, validators
-
-from simp_core.cli.console import Count, Json, refuse_overwriting, show, show_table
+from simp_core.cli.console import Count, Json, Share, refuse_overwriting, show, show_table
 from simp_core.errors import InputError
 
 
@@ -34,7 +31,7 @@ def import_(
     /,
     *,
     output: str,
-    min_weight: Annotated[float, Parameter(validator=validators.Number(gte=0, lte=1))] = 0,
+    min_weight: Share = 0,
     min_paraphrase_score: float = 0,
     as_json: Json = False,
 ) -> None:
@@ -52,6 +49,29 @@ def import_(
     table, counts = import_rules(file, min_weight, min_paraphrase_score)
     table.write(output)
     show(counts, as_json)
+
+
+def vocabulary(*pairs: str, output: str, size: Count = 2000, as_json: Json = False) -> None:
+    """Derive a core vocabulary from the simple side of aligned pairs.
+
+    Args:
+        pairs: Files from `simp prepare`.
+        output: The word list to write.
+        size: How many base forms it gets.
+    """
+    from simp_core.metrics.readability import simplicity
+    from simp_core.rules.vocabulary import Vocabulary
+    from simp_core.text.language import detect_language, get_language
+    from simp_core.training.pairs import read_pairs
+
+    refuse_overwriting(output, pairs)
+    read = [pair for path in pairs for pair in read_pairs(path)]
+    if not (targets := [pair.target for pair in read]):
+        raise InputError("give at least one file of pairs")
+    language = get_language(detect_language(targets, pairs[0]))
+    derived = Vocabulary.derive(read, language, size)
+    derived.write(output)
+    show({"words": len(derived.words), **simplicity(targets, derived, language).scores()}, as_json)
 
 
 def show_(word: str, /, *, model: str = "en", limit: Count = 30, as_json: Json = False) -> None:

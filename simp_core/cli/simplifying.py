@@ -4,9 +4,6 @@ import sys
 import time
 from collections.abc import Iterator
 from itertools import islice
-from typing import Annotated
-
-from cyclopts import Parameter, validators
 
 from simp_core.cli.console import (
     DEFAULT_OPTIONS,
@@ -14,6 +11,7 @@ from simp_core.cli.console import (
     Count,
     Json,
     OptionFlags,
+    Share,
     Workers,
     note,
     progress,
@@ -58,7 +56,7 @@ def simplify(
     shard_rows: Count | None = None,
     dry_run: bool = False,
     allow_shrink: bool = False,
-    max_failed: Annotated[float, Parameter(validator=validators.Number(gte=0, lte=1))] = 0.01,
+    max_failed: Share = 0.01,
     workers: Workers = None,
     address: Address = None,
     options: OptionFlags = DEFAULT_OPTIONS,
@@ -77,12 +75,12 @@ def simplify(
         max_failed: The share of rows that may fail and be passed through, from 0 to 1.
     """
     started = time.monotonic()
-    from simp_core.corpus.decoder import neural_decoder
+    from simp_core.corpus.decoder import decoder_for
     from simp_core.corpus.job import Job, Request
 
     _check_encoding(encoding)
     job = Job(Request(input, output, column, encoding, shard_rows, allow_shrink, max_failed))
-    decoder = neural_decoder(options)
+    decoder = decoder_for(options)
     with progress("rows") as update:
         if dry_run:
             counts, written, retired = job.preview(decoder, update)

@@ -1,14 +1,14 @@
-"""`simp prepare`, `simp rules mine` and `simp train`."""
+"""`simp prepare` and `simp train`."""
 
 from dataclasses import asdict
-from typing import Annotated, Any
-
-from cyclopts import Parameter, validators
+from typing import Any
 
 from simp_core.cli.console import (
     Address,
+    Count,
     Files,
     Json,
+    Share,
     Workers,
     note,
     progress,
@@ -24,25 +24,32 @@ def prepare(
     source: str | None = None,
     references: Files | None = None,
     held_out: Files | None = None,
-    min_overlap: Annotated[float, Parameter(validator=validators.Number(gte=0, lte=1))] = 0.4,
+    min_overlap: Share | None = None,
+    s_bleu: tuple[float, float] | None = None,
+    size: Count | None = None,
     as_json: Json = False,
 ) -> None:
     """Clean pairs of sentences for training.
 
     Args:
-        inputs: TSV files (source, tab, target), or Parquet with the columns source and target.
+        inputs: TSV files (source, tab, target), SNOW workbooks, or Parquet or .xlsx with the columns
+            source and target.
         output: The Parquet file to write.
         source: A file of sentences, one a line.
         references: Files of their simpler forms, line by line.
         held_out: Files of test and tune sentences. Pairs that match or nearly match one are removed.
-        min_overlap: The least share of a target's content words that must be in its source.
+        min_overlap: The least share of a target's content words that must be in its source. The
+            default is 0.4 in English and 0 in Japanese.
+        s_bleu: Keep only the pairs whose S-BLEU is in this band, such as 0.4 0.6.
+        size: Keep only this many pairs, drawn at random.
     """
     from simp_core import storage
     from simp_core.training.pairs import read_aligned_pairs, read_pairs, write_pairs
     from simp_core.training.prepare import prepare
+    from simp_core.training.selection import draw, in_band, likeness
 
     if bool(source) != bool(references) or not (inputs or source):
-        raise InputError("give TSV or Parquet files, or both --source and --references")
+        raise InputError("give files of pairs, or both --source and --references")
     refuse_overwriting(output, [*inputs, source, *(references or []), *(held_out or [])])
     pairs = [pair for path in inputs for pair in read_pairs(path)]
     if source and references:
@@ -50,6 +57,10 @@ def prepare(
     prepared = prepare(
         pairs, [line for path in held_out or [] for line in storage.read_lines(path)], min_overlap
     )
+    if s_bleu:
+        prepared.narrow("outside_band", in_band(prepared.pairs, likeness(prepared.pairs), *s_bleu))
+    if size:
+        prepared.narrow("over_size", draw(prepared.pairs, size))
     show(prepared.counts(), as_json)
     if not prepared.pairs:
         raise InputError(f"no pair is left, so {output} was not written")
@@ -65,9 +76,13 @@ def train(
         recipe: A YAML recipe.
         overrides: Changes to it, such as steps=200 or model.beam_size=4.
     """
-    from simp_core.training.recipe import Recipe
+    from simp_core.training.baselines import BaselineRecipe, parse_recipe, train_baseline
+    from simp_core.training.recipe_files import read_values
 
-    settings = Recipe.read(recipe, overrides)
+    settings = parse_recipe(read_values(recipe, overrides), recipe)
+    if isinstance(settings, BaselineRecipe):
+        show({"model": train_baseline(settings)}, as_json)
+        return
     from simp_core.cluster.train import train
 
     with progress("steps") as update:

@@ -19,13 +19,10 @@ from simp_core.cluster.session import ray_session, root_cause
 from simp_core.cluster.workers import Layout, plan_workers
 from simp_core.errors import InputError, JobError, SimpError
 from simp_core.training.checkpoints import open_checkpoint, read_progress, save_checkpoint
-from simp_core.training.curves import Curves
+from simp_core.training.loop import Event, run_steps
 from simp_core.training.recipe import Recipe
 from simp_core.training.run import CHECKPOINTS, START, export_model, open_run
 from simp_core.training.trainer import Trainer
-
-Event = dict[str, Any]
-"""After each step: `step`, `loss` and perhaps `critic`. After each validation also `sari`."""
 
 
 @dataclass(frozen=True)
@@ -105,18 +102,8 @@ def _work(config: dict[str, Any]) -> None:
     folder = _folder(recipe, checkpoint) if checkpoint else storage.join(recipe.output, START)
     trainer, history = open_checkpoint(recipe, folder, ray.train.torch.get_device())
 
-    curves, losses = Curves(recipe.output), []
-    while trainer.step < recipe.steps:
-        event: Event = {**trainer.train_step(), "step": trainer.step}
-        losses.append(event["loss"])
-        curves.add(dict(event))
-        if trainer.step % recipe.checkpoint_every == 0 or trainer.step == recipe.steps:
-            event |= {"loss": sum(losses) / len(losses), "sari": trainer.validate()}
-            history.append(event)
-            losses.clear()
-            curves.add({"step": trainer.step, "sari": event["sari"]})
-            if leader:
-                curves.save(trainer.step)
+    for event in run_steps(trainer, history, leader):
+        if "sari" in event:
             _report(trainer, history, leader)
         if leader:
             config["events"].put(event)

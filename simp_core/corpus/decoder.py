@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from simp_core import storage
 from simp_core.corpus.plan import digest
 from simp_core.options import Options
 from simp_core.results import Rewriter
@@ -20,19 +19,15 @@ class Decoder:
     load: Callable[[], Callable[[], Rewriter]]
 
 
-def neural_decoder(options: Options) -> Decoder:
+def decoder_for(options: Options) -> Decoder:
     # These import torch, which a mistake in a path should not wait for.
-    from simp_core.model import folder as model_folder
+    from simp_core.loading import Loaded, language_of, settings_of
+    from simp_core.model.folder import find_model, fingerprint
     from simp_core.search.rewriter import DECODING_VERSION
-    from simp_core.simplifier import Loaded
 
-    folder = model_folder.find_model(options.model)
-    model = model_folder.read_description(folder)
-    settings = {**options.model_dump(exclude={"model"}), "beam_size": options.beam_size or model.beam_size}
-    if options.rules:
-        settings["rules"] = storage.checksum(options.rules)
+    settings = settings_of(options)
     return Decoder(
-        {"model": options.model, "language": model.language, "settings": settings},
-        {"model": model_folder.fingerprint(folder), "settings": digest(settings, DECODING_VERSION)},
+        {"model": options.model, "language": language_of(options), "settings": settings},
+        {"model": fingerprint(find_model(options.model)), "settings": digest(settings, DECODING_VERSION)},
         lambda: Loaded.read(options).rewriter,
     )

@@ -54,7 +54,7 @@ def heading(key: str) -> str:
 def pieces(source: str, edits: Sequence[Edit]) -> list[Piece]:
     found, position = [], 0
     for edit in edits:
-        if not edit.reason:
+        if source[edit.start : edit.end] != edit.replacement:
             found.append(
                 Piece(
                     source[position : edit.start], source[edit.start : edit.end], edit.replacement, edit.rule

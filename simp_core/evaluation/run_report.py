@@ -18,7 +18,7 @@ from simp_core.metrics.operations import operations
 from simp_core.metrics.readability import readability
 from simp_core.results import Edit, Status
 from simp_core.rules.edits import apply_edits
-from simp_core.text.language import get_language
+from simp_core.text.language import detect_language, get_language
 from simp_core.text.sentences import Span, sentence_spans
 from simp_core.text.words import has_letters
 
@@ -45,8 +45,8 @@ def write_run_report(path: str, folder: str) -> dict[str, Any]:
     if not storage.is_file(storage.join(folder, SUCCESS)):
         raise InputError(f"{folder}: the run is not finished; run its `simp simplify` again")
     manifest = read_manifest(folder)
-    language = get_language(manifest["language"])
     rows = list(_sample_rows(folder, manifest))
+    language = get_language(manifest["language"] or detect_language((row[2] for row in rows), folder))
     sentences = [sentence for row in rows for sentence in _sentences(*row)]
     sources, outputs = (
         [sentence.source for sentence in sentences],

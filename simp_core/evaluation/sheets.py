@@ -56,19 +56,22 @@ def _workbook(rows: Sequence[Sequence[str]], prompts: dict[str, str]) -> bytes:
     return buffer.getvalue()
 
 
-def read_sheet(path: str, columns: Sequence[str]) -> list[tuple[int, list[str]]]:
-    """These columns of each row below the header, with the row's number. The header may follow a title."""
+def read_sheet(path: str, *choices: Sequence[str]) -> list[tuple[int, list[str]]]:
+    """Each row below the header, with its number, cut to the first choice of columns that the header has.
+
+    The header may follow a title.
+    """
     content = storage.read_bytes(path)
     for table in _worksheets(path, content) if content.startswith(b"PK\x03\x04") else _csv_readings(content):
         for index, row in enumerate(table):
             names = [cell.strip().lower() for cell in row]
-            if set(columns) <= set(names):
+            if columns := next((columns for columns in choices if set(columns) <= set(names)), None):
                 places = [names.index(column) for column in columns]
                 return [
                     (number, [cells[place].strip() if place < len(cells) else "" for place in places])
                     for number, cells in enumerate(table[index + 1 :], index + 2)
                 ]
-    raise InputError(f"{path}: no row has the headings {', '.join(columns)}")
+    raise InputError(f"{path}: no row has the headings {' or '.join(map(', '.join, choices))}")
 
 
 def _worksheets(path: str, content: bytes) -> list[list[list[str]]]:

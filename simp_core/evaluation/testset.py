@@ -7,9 +7,8 @@ from typing import Self
 from simp_core import storage
 from simp_core.errors import InputError
 from simp_core.options import LanguageCode
-from simp_core.text.language import detect_language
+from simp_core.text.language import NAMES, detect_language
 
-_NAMES = {"en": "English", "ja": "Japanese"}
 _SAMPLE = 200
 
 
@@ -29,7 +28,7 @@ class TestSet:
         sources = _filled(source, _trim(storage.read_lines(source), 0))
         found = detect_language(sources, source)
         if language and language != found:
-            raise InputError(f"{source}: is not {_NAMES[language]}; leave out --language, or give {found}")
+            raise InputError(f"{source}: is not {NAMES[language]}; leave out --language, or give {found}")
         columns = [_trim(storage.read_lines(path), len(sources)) for path in references]
         if _transposed(sources, columns):
             raise InputError(

@@ -20,6 +20,7 @@ from simp_core.model.t5 import T5, T5Shape
 from simp_core.model.tokenizer import Tokenizer
 from simp_core.model.transformer import Transformer
 from simp_core.rules.table import RuleTable
+from simp_core.rules.vocabulary import Vocabulary
 
 
 def find_backbone(description: Description) -> Pretrained | None:
@@ -86,6 +87,7 @@ class ModelParts:
     tokenizer: str
     rules: RuleTable
     arrays: dict[str, NDArray[Any]]
+    seen: Vocabulary | None = None
 
     def assemble(self) -> Model:
         """A model whose tensors are views of the arrays. Inference never writes to them."""
@@ -99,4 +101,5 @@ class ModelParts:
                 self.description, backbone, tokenizer, self.rules, first_slots, weights.get("shortlist")
             )
         model.load_state_dict(weights, assign=True)
+        model.seen = self.seen
         return model.requires_grad_(False).eval()

@@ -24,6 +24,7 @@ class Controls(NamedTuple):
     splits: float
 
 
+UNCHANGED = Controls(1, 1, 1, 0)
 # The range over which each control has an effect.
 _LOWEST = Controls(length=0.3, similarity=0.3, difficulty=0.5, splits=0)
 _HIGHEST = Controls(length=1.3, similarity=1.0, difficulty=1.3, splits=_MOST_SPLITS)
@@ -61,7 +62,7 @@ class ControlEmbedding(nn.Module):
         """[sentences, controls] -> twice [sentences, width]"""
         lowest, highest = controls.new_tensor(_LOWEST), controls.new_tensor(_HIGHEST)
         # Counted from the values of an unchanged sentence, which get no vector.
-        unchanged = controls.new_tensor([Controls(1, 1, 1, 0)])
+        unchanged = controls.new_tensor([UNCHANGED])
         position = (torch.cat([controls, unchanged]) - lowest) / (highest - lowest) * _STEPS
         steps = (position[..., None] - torch.arange(_STEPS, device=controls.device)).clamp(0, 1).flatten(1)
         encoder, decoder = (_GAIN * (steps[:-1] - steps[-1]) @ self.weight).chunk(2, dim=-1)

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
-from simp_core.options import MAX_BEAM_SIZE, Level, Settings
+from simp_core.options import MAX_BEAM_SIZE, LanguageCode, Level, Settings
 
 _CANDIDATES = 15
 
@@ -72,7 +72,7 @@ DEFAULT_LEVELS: dict[Level, LevelSettings] = {
 
 
 class Description(Settings):
-    language: Literal["en"] = "en"
+    language: LanguageCode = "en"
     backbone: Annotated[PretrainedSettings | TransformerSettings | LstmSettings, Field(discriminator="kind")]
     memory: MemorySettings | None = MemorySettings()
     controls: bool = True

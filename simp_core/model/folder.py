@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -16,13 +17,18 @@ from simp_core.model.network import Model
 from simp_core.model.pretrained import Pretrained, read_tensors, write_tensors
 from simp_core.model.tokenizer import Tokenizer
 from simp_core.rules.table import RuleTable
+from simp_core.rules.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
-DESCRIPTION, WEIGHTS, MEMORY, RULES = _FILES = (
+DESCRIPTION, WEIGHTS, MEMORY, RULES, VOCABULARY, SEEN, PHRASES, NGRAMS = _FILES = (
     "model.json",
     "weights.safetensors",
     "memory.safetensors",
     "rules.parquet",
+    "vocabulary.txt",
+    "seen.txt",
+    "phrases.parquet",
+    "ngrams.parquet",
 )
 CARD = "README.md"
 _BACKBONE = "backbone"
@@ -59,6 +65,18 @@ def save_backbone(backbone: Pretrained, folder: str) -> None:
         storage.write_bytes(storage.join(folder, _BACKBONE, name), content)
 
 
+def save_words(words: Vocabulary | None, folder: str, name: str) -> None:
+    if words:
+        words.write(storage.join(folder, name))
+    else:
+        storage.delete(storage.join(folder, name))
+
+
+def read_words(folder: str, name: str) -> Vocabulary | None:
+    path = storage.join(folder, name)
+    return Vocabulary(frozenset(storage.read_lines(path))) if storage.is_file(path) else None
+
+
 def find_model(name: str) -> str:
     """The folder of a bundled model or of a path."""
     bundled = sorted(path.parent.name for path in _BUNDLED.glob(f"*/{DESCRIPTION}"))
@@ -70,19 +88,27 @@ def find_model(name: str) -> str:
     return folder
 
 
-def read_description(folder: str) -> Description:
+def read_values(folder: str) -> dict[str, Any]:
+    """What model.json says. That of a baseline has the key `system`."""
     path = storage.join(folder, DESCRIPTION)
     values = storage.read_json(path)
     storage.check_version(path, values.pop("format_version", None), FORMAT_VERSION)
-    return Description.parse(values, path)
+    return values
+
+
+def read_description(folder: str) -> Description:
+    values = read_values(folder)
+    if "system" in values:
+        raise InputError(f"{folder}: is the {values['system']} baseline, and this needs a neural model")
+    return Description.parse(values, storage.join(folder, DESCRIPTION))
 
 
 def fingerprint(folder: str) -> str:
     """Changes whenever the model does. The description names the backbone's revision or checksum."""
     digest = hashlib.sha256()
-    own_tokenizer = storage.is_file(storage.join(folder, pretrained.TOKENIZER))
-    for name in (*_FILES, pretrained.TOKENIZER) if own_tokenizer else _FILES:
-        digest.update(hashlib.sha256(storage.read_bytes(storage.join(folder, name))).digest())
+    for name in (*_FILES, pretrained.TOKENIZER):
+        if storage.is_file(path := storage.join(folder, name)):
+            digest.update(hashlib.sha256(storage.read_bytes(path)).digest())
     return digest.hexdigest()
 
 
@@ -102,7 +128,8 @@ def read_model(name: str) -> ModelParts:
     if backbone:
         weights = merge_adapters({f"backbone.{k}": v for k, v in backbone.weights().items()} | weights)
     arrays = {name: weight.numpy() for name, weight in weights.items()}
-    return ModelParts(description, backbone.shape() if backbone else None, tokenizer, rules, arrays)
+    shape = backbone.shape() if backbone else None
+    return ModelParts(description, shape, tokenizer, rules, arrays, read_words(folder, SEEN))
 
 
 def _read(

@@ -57,6 +57,8 @@ def make_entries(tokenizer: Tokenizer, sentence: str, candidates: Sequence[Candi
         return []
     words, old, entries = tokens(sentence), tokenizer.encode(sentence), []
     for candidate in candidates:
+        if not tokenizer.can_spell(candidate.rule.simple):
+            continue
         for index in candidate.places:
             start, simple = words[index].start, candidate.rule.simple
             if index and words[index].text[0].isupper() and words[index - 1].text[0].isalnum():

@@ -1,6 +1,6 @@
 """The whole model: backbone, controls and rule memory, with the tokenizer and rules that feed them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import torch
@@ -17,7 +17,10 @@ from simp_core.model.stand_ins import StandIns
 from simp_core.model.tokenizer import Tokenizer
 from simp_core.rules.matching import Candidate, find_candidates
 from simp_core.rules.table import RuleTable
+from simp_core.rules.vocabulary import Vocabulary
 from simp_core.text import words
+from simp_core.text.language import get_language
+from simp_core.text.sentences import Span
 
 
 class Source(NamedTuple):
@@ -41,8 +44,12 @@ class Step(NamedTuple):
 
 
 class Model(nn.Module):
-    """Rule i owns the memory's slots from `first_slots[i]` up to `first_slots[i + 1]`."""
+    """Rule i owns the memory's slots from `first_slots[i]` up to `first_slots[i + 1]`.
 
+    A model that lists the words it has `seen` copies every other.
+    """
+
+    seen: Vocabulary | None = None
     first_slots: Tensor
     shortlist: Tensor | None
 
@@ -57,7 +64,7 @@ class Model(nn.Module):
     ) -> None:
         super().__init__()
         self.description, self.tokenizer, self.rules = description, tokenizer, rules
-        self.backbone = backbone
+        self.backbone, self.language = backbone, get_language(description.language)
         self.controls = ControlEmbedding(backbone.width) if description.controls else None
         self.memory = RuleMemory(int(first_slots[-1]), backbone.width) if description.memory else None
         hides = description.memory and description.memory.hide
@@ -70,8 +77,18 @@ class Model(nn.Module):
     def device(self) -> torch.device:
         return self.backbone.projection.device
 
-    def stand_ins(self, sentence: str) -> StandIns:
-        return StandIns(self.tokenizer, sentence, self._names.find(sentence) if self._names else None)
+    def stand_ins(self, sentence: str, terms: Collection[str] = ()) -> StandIns:
+        return StandIns(self.tokenizer, sentence, self._names.find(sentence) if self._names else None, terms)
+
+    def unseen(self, sentence: str) -> list[Span]:
+        if self.seen is None:
+            return []
+        found = self.language.analyse(sentence)
+        return [
+            (word.start, word.end)
+            for word in found
+            if word.forms[0].isalnum() and not self.seen.allows(word._replace(exempt=False))
+        ]
 
     def source(
         self,

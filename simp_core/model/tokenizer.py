@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import tokenizers
 
@@ -18,6 +18,7 @@ class Tokenizer:
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self.can_spell = lru_cache(maxsize=100_000)(self._round_trips)
+        self.piece = cache(self._piece)
         self.control_tokens = [token.content for token in self._tokenizer.get_added_tokens_decoder().values()]
 
     def __len__(self) -> int:
@@ -34,6 +35,10 @@ class Tokenizer:
     def decode(self, ids: Sequence[int]) -> str:
         text: str = self._tokenizer.decode(list(ids), skip_special_tokens=False)
         return " ".join(text.split())
+
+    def _piece(self, token: int) -> str:
+        """A token's text, with a space before it if it starts a word."""
+        return str(self._tokenizer.id_to_token(token) or "").replace("▁", " ")
 
     def _round_trips(self, word: str) -> bool:
         if _SURROGATE.search(word):

@@ -1,9 +1,11 @@
 """Describes a rewrite as edits of its source, naming the rules that they applied."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from simp_core.results import Edit
+from simp_core.results import Edit, Result, Status
 from simp_core.rules.matching import Candidate, find_applications, find_changes
+from simp_core.text.language import Language
 from simp_core.text.words import tokens
 
 
@@ -30,6 +32,30 @@ def find_edits(source: str, target: str, candidates: Sequence[Candidate] = ()) -
             start, removed, added = start + 1, removed[1:], added[1:]
         edits.append(Edit(start, start + len(removed), added, rules[0] if rules else None))
     return tuple(edits)
+
+
+def rewritten(source: str, spaced: str, edits: Sequence[Edit], language: Language) -> Result:
+    """The result of edits that were made to the `spaced` form of a source. The source's own spaces stay."""
+    if language.code != "en":
+        edits = _unspace(source, spaced, edits, language)
+    text = apply_edits(source, edits)
+    return (
+        Result(source, Status.UNCHANGED) if text == source else Result(text, Status.SIMPLIFIED, tuple(edits))
+    )
+
+
+def _unspace(source: str, spaced: str, edits: Sequence[Edit], language: Language) -> list[Edit]:
+    places = [place for place, character in enumerate(source) if not character.isspace()]
+    moved = []
+    for edit in edits:
+        first, last = (offset - spaced.count(" ", 0, offset) for offset in (edit.start, edit.end))
+        end = places[last - 1] + 1 if last else 0
+        before, after = spaced[: edit.start].rstrip()[-1:], spaced[edit.end :].lstrip()[:1]
+        # A space at an edge is real only between two characters of another script.
+        added = language.unspaced(before + edit.replacement + after)
+        added = added[len(before) : len(added) - len(after)]
+        moved.append(replace(edit, start=places[first] if first < last else end, end=end, replacement=added))
+    return moved
 
 
 def apply_edits(source: str, edits: Sequence[Edit]) -> str:

@@ -14,6 +14,7 @@ from simp_core import storage
 from simp_core.errors import InputError
 from simp_core.rules.table import Rule, RuleTable
 from simp_core.text.inflection import forms_clash, inflect_both
+from simp_core.text.language import JAPANESE, get_language
 from simp_core.text.words import tokens
 
 _NOT_RULES = re.compile(r"(?:^|/)(?:\.[^/]|readme|licen[cs]e)", re.IGNORECASE)
@@ -54,10 +55,16 @@ def _simple_ppdb_plus(first: str, second: str, complexity: str, paraphrase: str)
     return _Line(hard, simple, min(1, abs(float(complexity))), float(paraphrase))
 
 
+def _levelled(hard: str, simple: str, probability: str, cosine: str, level: str, simple_level: str) -> _Line:
+    """The Japanese lexicon of Nishihara & Kajiwara 2020."""
+    return _Line(hard, simple, min(1, float(probability)) if int(simple_level) < int(level) else 0)
+
+
 # The first line, its number of cells, and how to read them.
 _PUBLISHED: list[tuple[str, int, Callable[..., _Line]]] = [
     (rf"{_SCORE}\t{_SCORE}\t\[.*\]\t.*\t.*", 5, _simple_ppdb),
     (rf"{_SCORE}\t\[.*\]\t.*\t.*", 4, _unscored_ppdb),
+    (rf".*\t.*\t{_SCORE}\t{_SCORE}\t\d\t\d", 6, _levelled),
     (rf".*\t.*\t{_SCORE}\t{_SCORE}", 4, _simple_ppdb_plus),
 ]
 
@@ -86,7 +93,7 @@ def import_rules(
             if weight <= 0 or weight < min_weight or paraphrase_score < min_paraphrase_score:
                 counts["low_score"] += 1
                 continue
-            hard, simple = _key(hard), (_untokenise(simple) if published else simple)
+            hard, simple = _key(hard), _spaced(_untokenise(simple) if published else simple)
             if hard == simple.lower():
                 counts["unchanged"] += 1
             elif published and " " not in hard and " " not in simple and forms_clash(hard, simple, category):
@@ -174,7 +181,11 @@ def _read_list(path: str, lines: list[tuple[int, str]]) -> Iterator[_Line]:
 def _key(phrase: str) -> str:
     if phrase.islower() and phrase.replace(" ", "").isalpha():
         return phrase
-    return " ".join(token.key for token in tokens(_untokenise(phrase)))
+    return " ".join(token.key for token in tokens(_spaced(_untokenise(phrase))))
+
+
+def _spaced(phrase: str) -> str:
+    return phrase if phrase.isascii() or not JAPANESE.search(phrase) else get_language("ja").spaced(phrase)
 
 
 def _untokenise(phrase: str) -> str:

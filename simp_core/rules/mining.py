@@ -1,13 +1,14 @@
 """Mines rules from aligned pairs: phrases that writers replaced, in several sentences, by easier ones."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from simp_core.rules.matching import find_candidates, find_changes
 from simp_core.rules.table import Rule, RuleTable
+from simp_core.text.language import detect_language, get_language
 from simp_core.text.words import Token, is_function_word, rarity, tokens
 
-_LONGEST_PHRASE = 3
+_LONGEST_PHRASE = {"en": 3, "ja": 5}
 _MIN_WEIGHT = 0.01
 # Added to each phrase's count, so that two changes in two chances weigh less than twenty in twenty.
 _SMOOTHING = 2
@@ -18,13 +19,16 @@ def mine_rules(pairs: Sequence[tuple[str, str]], min_support: int = 2) -> RuleTa
 
     `min_support` counts distinct sources, since several references of one source are no independent evidence.
     """
+    language = get_language(detect_language((source for source, _ in pairs), "the pairs"))
+    pairs = [(language.spaced(source), language.spaced(target)) for source, target in pairs]
+    simpler = is_simpler if language.code == "en" else _by_simple_side(pairs)
     uses: Counter[tuple[str, str]] = Counter()
     sources: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for source, target in pairs:
-        for sides in set(replacements(source, target)):
+        for sides in set(replacements(source, target, _LONGEST_PHRASE[language.code])):
             uses[sides] += 1
             sources[sides].add(source)
-    supported = [sides for sides in uses if len(sources[sides]) >= min_support and is_simpler(*sides)]
+    supported = [sides for sides in uses if len(sources[sides]) >= min_support and simpler(*sides)]
 
     phrases = RuleTable.of(Rule(hard, "", 0) for hard in {hard for hard, _ in supported})
     chances: Counter[str] = Counter()
@@ -40,21 +44,19 @@ def mine_rules(pairs: Sequence[tuple[str, str]], min_support: int = 2) -> RuleTa
     return RuleTable.of(sorted(kept, key=lambda rule: (-rule.weight, rule.hard, rule.simple)))
 
 
-def replacements(source: str, target: str) -> Iterator[tuple[str, str]]:
+def replacements(source: str, target: str, longest: int) -> Iterator[tuple[str, str]]:
     old, new = tokens(source), tokens(target)
     for change in find_changes([token.key for token in old], [token.key for token in new]):
         hard, simple = _phrase(old, change.old), _phrase(new, change.new)
-        if hard and simple:
+        if hard and simple and max(len(change.old), len(change.new)) <= longest:
             yield hard, simple
 
 
 def _phrase(sentence: list[Token], places: range) -> str | None:
-    """The words at these places, unless they are too many or hold a name, a number or punctuation."""
-    if len(places) > _LONGEST_PHRASE:
-        return None
+    """The words at these places, unless they hold a name, a number or punctuation."""
     for place in places:
         word = sentence[place].text
-        if not word[0].isalpha() or not (word.islower() or (place == 0 and word.istitle())):
+        if not word[0].isalpha() or not (word == word.lower() or (place == 0 and word.istitle())):
             return None
     return " ".join(sentence[place].key for place in places)
 
@@ -64,3 +66,9 @@ def is_simpler(hard: str, simple: str) -> bool:
     if all(map(is_function_word, hard_words)) or simple in ("a", "an", "the", "and", "of"):
         return False
     return max(map(rarity, simple_words)) < max(map(rarity, hard_words))
+
+
+def _by_simple_side(pairs: Sequence[tuple[str, str]]) -> Callable[[str, str], bool]:
+    """`is_simpler` for a language without a frequency table: the fewer targets have a word, the harder."""
+    counts = Counter(token.key for _, target in pairs for token in tokens(target))
+    return lambda hard, simple: min(counts[w] for w in simple.split()) > min(counts[w] for w in hard.split())

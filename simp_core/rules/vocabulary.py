@@ -3,15 +3,19 @@
 import csv
 import json
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 from simp_core import storage
 from simp_core.errors import InputError
-from simp_core.text.language import Word
+from simp_core.text.language import Language, Word
 
 _HEADINGS = ("word", "words", "headword", "lemma")
+# Of a graded Japanese list, only the beginners' words are core.
+_ADVANCED = ("中級", "上級")
+_LEAST_KEPT = 0.25
 
 
 @dataclass(frozen=True)
@@ -32,13 +36,29 @@ class Vocabulary:
             raise InputError(f"{path}: holds no words; put them in the first column, or in one named 'word'")
         return cls(words)
 
+    @classmethod
+    def derive(cls, pairs: Sequence[tuple[str, str]], language: Language, size: int) -> Self:
+        """The targets' most frequent base forms, but for those that were nearly always replaced."""
+        hard, simple = (
+            Counter(
+                word.forms[-1].lower() for text in side for word in language.analyse(text) if not word.exempt
+            )
+            for side in zip(*pairs, strict=True)
+        )
+        kept = (word for word, count in simple.items() if count >= _LEAST_KEPT * hard[word])
+        return cls(frozenset(sorted(kept, key=lambda word: (-simple[word], word))[:size]))
+
+    def write(self, path: str) -> None:
+        storage.write_bytes(path, "".join(f"{word}\n" for word in sorted(self.words)).encode())
+
     def allows(self, word: Word) -> bool:
-        return word.exempt or not self.words.isdisjoint(word.forms)
+        return word.exempt or any(form.lower() in self.words for form in word.forms)
 
 
 def _from_table(lines: list[str]) -> list[str]:
     delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
     rows = [[cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))] for line in lines]
+    rows = [row for row in rows if len(row) < 2 or row[1] not in _ADVANCED]
     for index, row in enumerate(rows[:5]):
         for column, cell in enumerate(row):
             if (

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import zip_longest
+from typing import NamedTuple, Protocol
 
 import torch
 from torch import Tensor
@@ -10,9 +11,20 @@ from torch import Tensor
 from simp_core.model.network import Model, Source
 from simp_core.model.shortlist import Shortlist
 
+# How many more continuations are looked at where the best ones may have a price.
+_SPARE = 24
+
+
+class Prices(Protocol):
+    """One sentence's constraint. Its state starts empty."""
+
+    def step(self, state: str, token: int) -> tuple[float, str]:
+        """What is taken from the token's log-probability, or infinity to forbid it, and the next state."""
+
 
 class Hypothesis(NamedTuple):
-    """`score` is the mean log-probability of the tokens and the end. Without `ended`, it hit the limit."""
+    """`score` is the mean log-probability of the tokens and the end, less their prices. Without `ended`, it
+    hit the limit."""
 
     tokens: list[int]
     score: float
@@ -25,13 +37,14 @@ class _Extension(NamedTuple):
     row: int
     tokens: list[int]
     total: float
+    state: str = ""
 
 
 class _Sentence:
     """One sentence's search: the finished hypotheses, best first, and the beams still open."""
 
-    def __init__(self, beam_size: int, limit: int, end_token: int) -> None:
-        self._size, self._limit, self._end_token = beam_size, limit, end_token
+    def __init__(self, beam_size: int, limit: int, end_token: int, prices: Prices | None) -> None:
+        self._size, self._limit, self._end_token, self._prices = beam_size, limit, end_token, prices
         self.finished: list[Hypothesis] = []
         self.beams = [_Extension(0, [], 0.0)]
 
@@ -39,32 +52,52 @@ class _Sentence:
         """Takes the best continuations as (total, beam, token). No beams are left once the search is over."""
         length = len(self.beams[0].tokens) + 1
         beams = []
-        for rank, (total, beam, token) in enumerate(best):
+        for rank, (total, beam, token, state) in enumerate(self._priced(best)):
             tokens = self.beams[beam].tokens
             ended = token == self._end_token
             if not ended and length < self._limit:
-                beams.append(_Extension(first_row + beam, [*tokens, token], total))
+                beams.append(_Extension(first_row + beam, [*tokens, token], total, state))
             elif rank < self._size:
                 self.finished.append(Hypothesis(tokens if ended else [*tokens, token], total / length, ended))
         self.finished = sorted(self.finished, key=lambda hypothesis: -hypothesis.score)[: self._size]
         worst = self.finished[-1].score if len(self.finished) == self._size else -math.inf
-        self.beams = beams[: self._size] if beams and beams[0].total / length > worst else []
+        if not beams or beams[0].total / length <= worst:
+            self.beams = []
+            return
+        # Every sentence needs the same number of rows, so dead ones fill up.
+        self.beams = [*beams, *[beams[0]._replace(total=-math.inf)] * self._size][: self._size]
+
+    def _priced(self, best: Sequence[tuple[float, int, int]]) -> list[tuple[float, int, int, str]]:
+        priced = []
+        for total, beam, token in best:
+            price, state = self._prices.step(self.beams[beam].state, token) if self._prices else (0, "")
+            if total - price > -math.inf:
+                priced.append((total - price, beam, token, state))
+        return sorted(priced, key=lambda continuation: -continuation[0])[: 2 * self._size]
 
 
 @torch.inference_mode()
 def beam_search(
-    model: Model, sources: Sequence[Source], beam_size: int, limits: Sequence[int]
+    model: Model,
+    sources: Sequence[Source],
+    beam_size: int,
+    limits: Sequence[int],
+    prices: Sequence[Prices] = (),
 ) -> list[list[Hypothesis]]:
     """Each source's hypotheses, best first. `limits` are the most tokens for each, the end included."""
-    sentences = [_Sentence(beam_size, limit, model.backbone.end_token) for limit in limits]
+    sentences = [
+        _Sentence(beam_size, limit, model.backbone.end_token, own)
+        for limit, own in zip_longest(limits, prices)
+    ]
+    # Twice the beam size, since each beam may spend one continuation on ending.
+    count = 2 * beam_size + _SPARE * bool(prices)
     run = model.start(sources)
     active = sentences
     tokens = [model.backbone.start_token] * len(sources)
     while True:
         scores = run.advance(torch.tensor(tokens, device=model.device)[:, None]).log_probabilities
         totals = scores.new_tensor([[beam.total for beam in sentence.beams] for sentence in active])
-        # Twice the beam size, since each beam may spend one continuation on ending.
-        best = _best_continuations(run.shortlist, scores, totals, 2 * beam_size)
+        best = _best_continuations(run.shortlist, scores, totals, min(count, scores.shape[-1]))
         for index, sentence in enumerate(active):
             sentence.extend(index * totals.shape[1], best[index])
 

@@ -1,12 +1,14 @@
-"""English, as the measures see it."""
+"""English words, names and negation."""
 
 import re
+from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
 
 from simplemma import is_known, lemmatize
 
 from simp_core.options import LanguageCode
+from simp_core.text.inflection import all_forms
 from simp_core.text.language import Word
 from simp_core.text.numbers import numbers
 from simp_core.text.sentences import count_sentences
@@ -32,11 +34,24 @@ class English:
     def segment(self, text: str) -> str:
         return text
 
+    spaced = unspaced = segment
+
+    def has_own_script(self, text: str) -> bool:
+        return bool(re.search("[A-Za-z]", text))
+
     def words(self, text: str) -> list[str]:
         return words(_SPLIT_CLITIC.sub("", text))
 
     def analyse(self, text: str) -> list[Word]:
-        return [Word(_forms(part[0].lower()), _is_exempt(part)) for part in _PART.finditer(text)]
+        return [
+            Word(_forms(part[0].lower()), _is_exempt(part), *part.span()) for part in _PART.finditer(text)
+        ]
+
+    def readings(self, word: str) -> Iterator[Word]:
+        yield Word(_forms(word.lower()), not word[0].isalpha(), 0, len(word))
+
+    def inflections(self, word: str) -> set[str]:
+        return {spelling for form in all_forms(word) for spelling in (form, form.capitalize())}
 
     def count_sentences(self, text: str) -> int:
         return sum(count_sentences(piece) for piece in _TOKENISED_END.split(text))

@@ -37,6 +37,12 @@ def _forms(lemma: str, kind: str) -> dict[str, tuple[str, ...]]:
     return {"VBN": forms["VBD"], **forms} if "VBD" in forms else forms
 
 
+def all_forms(lemma: str) -> set[str]:
+    import lemminflect
+
+    return {lemma, *(form for forms in lemminflect.getAllInflections(lemma).values() for form in forms)}
+
+
 def forms_clash(hard: str, simple: str, category: str | None) -> bool:
     """Whether two words are of one class but never in the same form, like "commenced" and "start"."""
     old, new = tags(hard), tags(simple)

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import unicodedata
+from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,11 +13,18 @@ import fugashi
 import unidic_lite
 
 from simp_core.options import LanguageCode
-from simp_core.text.language import Word
+from simp_core.text.language import JAPANESE, KANA, Word
+from simp_core.text.sentences import Span, count_sentences
+from simp_core.text.words import has_letters
 
 # Spaces beside Japanese characters are someone else's segmentation, and would steer ours.
 _SEGMENTING_SPACE = re.compile(r"(?<=[^\x00-\x7f])\s+|\s+(?=[^\x00-\x7f])")
-_SENTENCE_END = re.compile(r"[。！？!?]+(?![」』）)])")
+_OWN_SPACE = re.compile(rf"(?<={JAPANESE.pattern}) +| +(?={JAPANESE.pattern})")
+_FOREIGN = re.compile(f"[^{JAPANESE.pattern[1:]}")
+# MeCab stops at the first, and cannot take the others.
+_UNREADABLE = re.compile("[\0\ud800-\udfff]")
+# A stem such as 書い is only recognised before its ending.
+_ENDINGS = ("", "て", "で", "ない", "ます", "ば", "う", "れる")
 _DIGITS = str.maketrans("〇一二三四五六七八九", "0123456789", ",")
 _SMALL_UNITS = {"十": 10, "百": 100, "千": 1000}
 _LARGE_UNITS = {"万": 10**4, "億": 10**8, "兆": 10**12}
@@ -43,7 +51,24 @@ class Japanese:
         self._units = lru_cache(maxsize=20_000)(self._tag)
 
     def segment(self, text: str) -> str:
-        return " ".join(unit.surface for unit in self._units(text))
+        return " ".join(self._surfaces(text))
+
+    def spaced(self, text: str) -> str:
+        """Text in other scripts keeps its own spaces, and gets no more."""
+        if not _FOREIGN.search(text):
+            return self.segment(text)
+        pieces, previous = [], 0
+        for start, end in self._spans(text):
+            joined = start == previous and not JAPANESE.search(text[max(0, start - 1) : start + 1])
+            pieces += ["" if joined else " ", "".join(text[start:end].split())]
+            previous = end
+        return " ".join("".join(pieces).split())
+
+    def unspaced(self, text: str) -> str:
+        return _OWN_SPACE.sub("", text)
+
+    def has_own_script(self, text: str) -> bool:
+        return bool(KANA.search(text))
 
     def words(self, text: str) -> list[str]:
         return [unit.surface for unit in self._units(text) if unit.kind != "補助記号"]
@@ -51,14 +76,27 @@ class Japanese:
     def analyse(self, text: str) -> list[Word]:
         return [
             Word(
-                (unit.surface, unit.base, unit.lemma),
-                "記号" in unit.kind or unit.subkind in ("固有名詞", "数詞"),
+                (unit.surface, unit.lemma, unit.base),
+                "記号" in unit.kind or unit.subkind in ("固有名詞", "数詞") or not has_letters(unit.surface),
+                *span,
             )
-            for unit in self._units(text)
+            for unit, span in zip(self._units(text), self._spans(text), strict=True)
         ]
 
+    def readings(self, word: str) -> Iterator[Word]:
+        for ending in _ENDINGS:
+            for before in ("", "私は"):
+                yield from (
+                    found
+                    for found in self.analyse(before + word + ending)
+                    if (found.start, found.end) == (len(before), len(before + word))
+                )
+
+    def inflections(self, word: str) -> set[str]:
+        return {word}
+
     def count_sentences(self, text: str) -> int:
-        return sum(bool(piece.strip()) for piece in _SENTENCE_END.split(_SEGMENTING_SPACE.sub("", text)))
+        return count_sentences(self.unspaced(text))
 
     def numbers(self, text: str, *, ambiguous: bool = False) -> set[Decimal]:
         # The 十 of 十分 ("enough") is no number, so only numerals and counted words are read.
@@ -84,6 +122,16 @@ class Japanese:
     def is_negated(self, text: str) -> bool:
         return any(unit.lemma in _NEGATIONS for unit in self._units(text))
 
+    def _spans(self, text: str) -> Iterator[Span]:
+        """Where each unit stands. One may have a space inside, where a line was wrapped."""
+        places, seen = [place for place, character in enumerate(text) if not character.isspace()], 0
+        for surface in self._surfaces(text):
+            yield places[seen], places[(seen := seen + len(surface)) - 1] + 1
+
+    def _surfaces(self, text: str) -> list[str]:
+        """Several times faster than reading the units' features too."""
+        return [word.surface for word in self._tagger(_readable(text))]
+
     def _tag(self, text: str) -> list[_Unit]:
         return [
             _Unit(
@@ -93,8 +141,12 @@ class Japanese:
                 word.feature.pos1,
                 word.feature.pos2,
             )
-            for word in self._tagger(_SEGMENTING_SPACE.sub("", text))
+            for word in self._tagger(_readable(text))
         ]
+
+
+def _readable(text: str) -> str:
+    return _UNREADABLE.sub("?", " ".join(_SEGMENTING_SPACE.sub("", text).split()))
 
 
 def _value(numeral: str) -> Decimal:

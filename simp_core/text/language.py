@@ -1,7 +1,7 @@
-"""What the measures need to know of a language."""
+"""What models and measures need to know of a language."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache
 from typing import NamedTuple, Protocol
@@ -9,28 +9,46 @@ from typing import NamedTuple, Protocol
 from simp_core.errors import InputError
 from simp_core.options import LanguageCode
 
-_KANA = re.compile("[\u3041-\u30ff\uff66-\uff9f]")
+KANA = re.compile("[\u3041-\u30ff\uff66-\uff9f]")
+JAPANESE = re.compile("[\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")
+NAMES = {"en": "English", "ja": "Japanese"}
 _UNSPACED = re.compile("[\u3041-\u30ff\uff66-\uff9f\u3400-\u9fff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
 _SAMPLE = 2000
 
 
 class Word(NamedTuple):
-    """`forms` are its spelling and base forms. Names, numbers and symbols are `exempt` from a vocabulary."""
+    """`forms` go from its spelling to its base form. Names, numbers and symbols are `exempt` from a
+    vocabulary."""
 
     forms: tuple[str, ...]
     exempt: bool
+    start: int
+    end: int
 
 
 class Language(Protocol):
     code: LanguageCode
 
     def segment(self, text: str) -> str:
-        """The text with spaces between its words."""
+        """The text with spaces between its words, for n-gram metrics."""
+
+    def spaced(self, text: str) -> str:
+        """The text as models and rules take it. Unlike `segment`, this can be undone."""
+
+    def unspaced(self, text: str) -> str: ...
+
+    def has_own_script(self, text: str) -> bool: ...
 
     def words(self, text: str) -> list[str]:
         """Words and numbers, without punctuation."""
 
     def analyse(self, text: str) -> list[Word]: ...
+
+    def readings(self, word: str) -> Iterator[Word]:
+        """What a word may be, when its sentence is not known yet."""
+
+    def inflections(self, word: str) -> set[str]:
+        """The word's spellings, as far as they can be listed."""
 
     def count_sentences(self, text: str) -> int: ...
 
@@ -59,7 +77,7 @@ def detect_language(lines: Iterable[str], where: str) -> LanguageCode:
     unspaced = len(_UNSPACED.findall(text))
     if unspaced <= 0.3 * sum(map(str.isalpha, text)):
         return "en"
-    if not _KANA.search(text):
+    if not KANA.search(text):
         raise InputError(
             f"{where}: is written without spaces but is not Japanese, so its words cannot be counted"
         )

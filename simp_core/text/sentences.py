@@ -5,16 +5,23 @@ from collections.abc import Iterator
 
 import sentencex
 
+from simp_core.text.language import JAPANESE, KANA
+
 Span = tuple[int, int]
 
 _LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
 _LINE_BREAK = re.compile(r"[ \t]*(?:\r\n|\n|\r)[ \t]*")
 _INDENT = re.compile(r"[\s\ufeff]*")
-_MARKER = re.compile(r"(?:(?:[-*+•‣◦▪–>]+|#{1,6}|\(?(?:\d{1,3}(?:\.\d+)*|[a-z]|[ivx]+)[.)]|\[[ x]\])\s+)+")
-_CLOSED = re.compile(r"[.!?:…][\"'”’)\]]*$")
-_OPEN = re.compile(r"(?:,|\b(?:a|an|and|at|by|for|from|in|of|on|or|that|the|to|with|Mr\.|Mrs\.|Dr\.))$")
+_MARKER = re.compile(
+    r"(?:(?:[-*+•‣◦▪–>]+|#{1,6}|\(?(?:\d{1,3}(?:\.\d+)*|[a-z]|[ivx]+)[.)]|\[[ x]\])\s+"
+    r"|(?:[・●○■□◆◇※①-⑳]|（\d{1,3}）|\d{1,3}．(?!\d))\s*)+"
+)
+_CLOSED = re.compile(r"[.!?:…。！？：．][\"'”’)\]」』）]*$")
+_OPEN = re.compile(r"(?:[,、，]|\b(?:a|an|and|at|by|for|from|in|of|on|or|that|the|to|with|Mr\.|Mrs\.|Dr\.))$")
 _QUOTE = re.compile('["“”]')
 _REPORTED = re.compile('[.?!](?=["”] [a-z])')
+_QUOTING = re.compile("(?<=[」』）])(?:と|って|[、，]|[のをがにはも])")
+_WIDE_POINT = re.compile(r"(?<=\d)．(?=\d)")
 _CELL = re.compile(r"[^\t]+")
 # A line this long that stops without punctuation was wrapped; a shorter one is a heading or an address.
 _WRAPPED_LINE = 60
@@ -52,11 +59,17 @@ def _opens(line: str, mark: int) -> bool:
 
 
 def _split(line: str) -> Iterator[Span]:
-    for boundary in sentencex.get_sentence_boundaries("en", line):
-        start, end = boundary["start_index"], boundary["end_index"]
+    boundaries = sentencex.get_sentence_boundaries(
+        "ja" if KANA.search(line) else "en", _WIDE_POINT.sub(".", line)
+    )
+    start = 0
+    for end in (boundary["end_index"] for boundary in boundaries):
+        if _QUOTING.match(line, end):
+            continue
         piece = line[start:end]
         if piece.strip():
             yield end - len(piece.lstrip()), start + len(piece.rstrip())
+        start = end
 
 
 def _paragraphs(text: str) -> list[Span]:
@@ -83,6 +96,7 @@ def _paragraphs(text: str) -> list[Span]:
 def _continues(line: str, following: str) -> bool:
     if not line or "\t" in line or "\t" in following:
         return False
-    if _OPEN.search(line[-8:]) and len(line) >= _WRAPPED_LINE / 3:
+    width = len(line) + len(JAPANESE.findall(line))
+    if _OPEN.search(line[-8:]) and width >= _WRAPPED_LINE / 3:
         return True
-    return not _CLOSED.search(line[-8:]) and (following[0].islower() or len(line) >= _WRAPPED_LINE)
+    return not _CLOSED.search(line[-8:]) and (following[0].islower() or width >= _WRAPPED_LINE)

@@ -42,5 +42,5 @@ def rarity(word: str) -> float:
 
 
 def is_function_word(word: str) -> bool:
-    """Whether a word is among the hundred or so most frequent."""
-    return rarity(word) < 3
+    """Whether a word is among the hundred or so most frequent, or looks like a Japanese particle."""
+    return rarity(word) < 3 if word.isascii() else bool(re.fullmatch("[ぁ-ん]{1,3}", word))

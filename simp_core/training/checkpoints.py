@@ -11,7 +11,7 @@ from simp_core.training.recipe import Recipe
 from simp_core.training.trainer import Trainer
 
 FORMAT_VERSION = 1
-_OPTIMIZER, _PROGRESS = "optimizer.safetensors", "progress.json"
+_OPTIMIZER, PROGRESS = "optimizer.safetensors", "progress.json"
 
 
 def save_checkpoint(trainer: Trainer, folder: str, history: list[dict[str, Any]]) -> None:
@@ -23,12 +23,12 @@ def save_checkpoint(trainer: Trainer, folder: str, history: list[dict[str, Any]]
     }
     write_tensors(storage.join(folder, _OPTIMIZER), state)
     progress = {"format_version": FORMAT_VERSION, "step": trainer.step, "history": history}
-    storage.write_json(storage.join(folder, _PROGRESS), progress)
+    storage.write_json(storage.join(folder, PROGRESS), progress)
 
 
 def read_progress(folder: str) -> dict[str, Any]:
     """The checkpoint's `step`, and in `history` the step, loss and SARI of each validation so far."""
-    path = storage.join(folder, _PROGRESS)
+    path = storage.join(folder, PROGRESS)
     progress = storage.read_json(path)
     storage.check_version(path, progress.get("format_version"), FORMAT_VERSION)
     return progress

@@ -3,10 +3,11 @@
 import random
 from typing import NamedTuple
 
-from simp_core.model.controls import measure
+from simp_core.model.controls import UNCHANGED, measure
 from simp_core.model.critic import Site
 from simp_core.model.network import Model, Source
 from simp_core.rules.matching import find_applications
+from simp_core.text.words import is_function_word
 from simp_core.training.pairs import Pair
 
 
@@ -19,21 +20,23 @@ class Example(NamedTuple):
     sites: list[Site]
 
 
-def make_example(model: Model, pair: Pair, seed: str = "") -> Example | None:
+def make_example(model: Model, pair: Pair, seed: str = "", hide_words: float = 0) -> Example | None:
     """None for a pair that is too long, or whose target has words that can be neither spelled nor copied.
 
-    `seed` decides which rules' stored entries are hidden.
+    `seed` decides which words and which rules' stored entries are hidden.
     """
     if not all(map(str.strip, pair)):
         return None
-    tokenizer, stand_ins = model.tokenizer, model.stand_ins(pair.source)
+    generator = random.Random(f"{seed} {pair.source}")
+    terms = _some_copied_words(pair, generator) if hide_words and generator.random() < hide_words else []
+    tokenizer, stand_ins = model.tokenizer, model.stand_ins(pair.source, terms)
     source_text, target_text = map(stand_ins.hide, pair)
     if not stand_ins.covers(pair.target):
         return None
     share = model.description.memory.hide if model.description.memory else 0
-    generator = random.Random(f"{seed} {pair.source}")
     # Candidates come from the source alone, as they do when simplifying. The target decides writes and sites.
-    source = model.source(source_text, measure(*pair), hidden=lambda: generator.random() < share)
+    controls = measure(*pair) if model.controls else UNCHANGED
+    source = model.source(source_text, controls, hidden=lambda: generator.random() < share)
     target = [*tokenizer.encode(target_text), model.backbone.end_token]
     if max(len(source.tokens), len(target)) > model.description.max_tokens:
         return None
@@ -49,3 +52,9 @@ def make_example(model: Model, pair: Pair, seed: str = "") -> Example | None:
         if fork is not None and hard[fork] in source.own_tokens:
             example.sites.append(Site(position + fork, position + len(simple), hard[fork], rule.weight))
     return example
+
+
+def _some_copied_words(pair: Pair, generator: random.Random) -> list[str]:
+    shared = sorted({*pair.source.split()} & {*pair.target.split()})
+    words = [word for word in shared if word.isalnum() and not is_function_word(word.lower())]
+    return generator.sample(words, generator.randint(1, len(words))) if words else []

@@ -5,6 +5,8 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from simp_core.text.language import KANA
+
 Trigram = tuple[str, ...]
 
 _HELD_OUT_SHARE = 0.5
@@ -18,6 +20,8 @@ class HeldOut:
     - they have the same letters and digits, or
     - it has half of the sentence's word trigrams (an edited copy, or a longer text that holds it), or
     - four fifths of its own trigrams, at least five, are in the sentence (a fragment).
+
+    Japanese matches by the first test alone.
     """
 
     def __init__(self, sentences: Iterable[str]) -> None:
@@ -43,4 +47,7 @@ class HeldOut:
 def _features(text: str) -> tuple[str, set[Trigram]]:
     plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.lower()))
     words = re.findall(r"[^\W_]+", plain)
+    if KANA.search(text):
+        # Many short Japanese sentences differ in one word, which is the word that a test is about.
+        return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text.lower()))), set()
     return "".join(words), set(zip(words, words[1:], words[2:], strict=False))

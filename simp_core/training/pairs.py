@@ -9,11 +9,15 @@ import pyarrow as pa
 
 from simp_core import storage
 from simp_core.errors import InputError
+from simp_core.evaluation.sheets import read_sheet
 from simp_core.evaluation.testset import read_aligned
+from simp_core.options import LanguageCode
+from simp_core.text.language import NAMES, detect_language, get_language
 
 FORMAT_VERSION = 1
 _VERSION_KEY = b"simp.pairs.format_version"
 _COLUMNS = ("source", "target")
+SNOW_COLUMNS = ("#日本語(原文)", "#やさしい日本語")
 # WikiSplit separates the sentences of a target with this.
 _SENTENCE_MARK = " <::::>"
 
@@ -24,7 +28,10 @@ class Pair(NamedTuple):
 
 
 def read_pairs(path: str) -> list[Pair]:
-    """Pairs from Parquet with the columns `source` and `target`, or from the first two columns of TSV."""
+    """Pairs from Parquet with the columns `source` and `target`, from a workbook with those or SNOW's, or
+    from the first two columns of TSV."""
+    if path.lower().endswith(".xlsx"):
+        return [Pair(*cells) for _, cells in read_sheet(path, _COLUMNS, SNOW_COLUMNS) if any(cells)]
     if _is_parquet(path) or storage.is_folder(path):
         return _pairs_of(storage.read_table(path), path)
     return _read_tsv(path)
@@ -42,10 +49,14 @@ def write_pairs(path: str, pairs: Sequence[Pair]) -> None:
 
 
 class PairSource:
-    """A file of pairs. Of one Parquet file only the row groups that are asked for are held in memory."""
+    """A file of pairs. Of one Parquet file only the row groups that are asked for are held in memory.
 
-    def __init__(self, path: str) -> None:
-        self._path = path
+    It gives them with spaces between their words, as a model takes them.
+    """
+
+    def __init__(self, path: str, language: LanguageCode = "en") -> None:
+        self._path, self._language = path, get_language(language)
+        self._last: tuple[range, list[Pair]] = range(0), []
         self._held = None if _is_parquet(path) and storage.is_file(path) else read_pairs(path)
         self._bounds = [0, len(self._held or ())]
         if self._held is None:
@@ -57,6 +68,14 @@ class PairSource:
         return self._bounds[-1]
 
     def read(self, rows: range) -> list[Pair]:
+        if rows != self._last[0]:
+            pairs, code = self._read(rows), self._language.code
+            if pairs and detect_language((pair.source for pair in pairs), self._path) != code:
+                raise InputError(f"{self._path}: is not {NAMES[code]}; set the recipe's language")
+            self._last = rows, [Pair(*map(self._language.spaced, pair)) for pair in pairs]
+        return self._last[1]
+
+    def _read(self, rows: range) -> list[Pair]:
         if self._held is not None or not rows:
             return (self._held or [])[rows.start : rows.stop]
         groups = range(bisect_right(self._bounds, rows.start) - 1, bisect_left(self._bounds, rows.stop))

@@ -1,16 +1,17 @@
-"""A training recipe: a YAML file, with key=value overrides."""
+"""The recipe of a neural model."""
 
-import posixpath
 from collections.abc import Sequence
 from typing import Any, Literal, Self
 
-import yaml
 from pydantic import Field, field_validator, model_validator
 
 from simp_core import storage
 from simp_core.errors import InputError
+from simp_core.evaluation.testset import TestSet
 from simp_core.model.description import Description, PretrainedSettings
-from simp_core.options import Settings
+from simp_core.options import LanguageCode, Settings
+from simp_core.text.language import NAMES
+from simp_core.training.recipe_files import read_values
 
 
 class PairsFile(Settings):
@@ -22,6 +23,16 @@ class PairsFile(Settings):
 class Validation(Settings):
     source: str
     references: list[str] = Field(min_length=1)
+
+    def read(self, language: LanguageCode) -> TestSet:
+        found = TestSet.read(self.source, self.references)
+        if found.language != language:
+            raise InputError(f"{self.source}: is not {NAMES[language]}; set the recipe's language")
+        return found
+
+    def anchored(self) -> Self:
+        source, *references = map(storage.absolute, [self.source, *self.references])
+        return type(self)(source=source, references=references)
 
 
 class Critic(Settings):
@@ -40,7 +51,12 @@ class Recipe(Settings):
     """A model with the same backbone, whose weights and memory the run starts with."""
     word_vectors: str | None = None
     """GloVe's text file, for a backbone that is trained from scratch."""
+    vocabulary: str | None = None
+    """A word list, which becomes the model's `core`."""
     critic: Critic | None = None
+    hide_words: float = Field(default=0, ge=0, le=1)
+    """The share of pairs in which some copied words become stand-ins, to teach copying them. A backbone
+    from scratch then copies every word that training never showed it."""
     steps: int = Field(ge=1)
     batch_size: int = Field(default=16, ge=1)
     """Pairs in one step, over all workers."""
@@ -76,19 +92,14 @@ class Recipe(Settings):
 
     @classmethod
     def read(cls, path: str, overrides: Sequence[str] = ()) -> Self:
-        values = _read_values(path)
-        for override in overrides:
-            _apply(values, override)
-        return cls.parse(values, path)
+        return cls.parse(read_values(path, overrides), path)
 
     def anchored(self) -> Self:
         """The recipe with absolute paths, for workers in other working directories."""
         values = self.model_dump()
-        validation, backbone = values["validation"], values["model"]["backbone"]
-        places: list[tuple[Any, str | int]] = [(values, "output"), (values, "rules"), (validation, "source")]
+        values["validation"], backbone = self.validation.anchored(), values["model"]["backbone"]
+        places = [(values, key) for key in ("output", "rules", "word_vectors", "vocabulary")]
         places += [(pairs, "path") for pairs in values["pairs"]]
-        places += [(validation["references"], index) for index in range(len(self.validation.references))]
-        places.append((values, "word_vectors"))
         # These may name a bundled model, or one on the hub.
         for holder, name in [(backbone, "name"), (values, "start_from"), (values["model"], "names")]:
             if holder.get(name) and storage.is_folder(holder[name]):
@@ -96,51 +107,3 @@ class Recipe(Settings):
         for holder, key in places:
             holder[key] = holder[key] and storage.absolute(holder[key])
         return self.model_validate(values)
-
-
-def _read_values(path: str, children: Sequence[str] = ()) -> dict[str, Any]:
-    """A recipe may name another, relative to itself, whose keys it `extends`."""
-    if storage.real(path) in children:
-        raise InputError(f"{path}: extends itself")
-    values = _parse_yaml("\n".join(storage.read_lines(path)), path)
-    if not isinstance(values, dict):
-        raise InputError(f"{path}: a recipe is a YAML mapping of keys to values")
-    if (parent := values.pop("extends", None)) is None:
-        return values
-    parent = (
-        str(parent)
-        if storage.is_remote(str(parent))
-        else posixpath.join(posixpath.dirname(path), str(parent))
-    )
-    return _merge(_read_values(parent, [*children, storage.real(path)]), values)
-
-
-def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    """Mappings are merged key by key, unless they are of another `kind`."""
-    merged = base | changes
-    for key, value in changes.items():
-        old = base.get(key)
-        if isinstance(old, dict) and isinstance(value, dict) and value.get("kind") in (None, old.get("kind")):
-            merged[key] = _merge(old, value)
-    return merged
-
-
-def _parse_yaml(text: str, where: str) -> Any:
-    try:
-        return yaml.safe_load(text)
-    except yaml.YAMLError as error:
-        raise InputError(f"{where}: not valid YAML: {error}") from None
-
-
-def _apply(values: dict[str, Any], override: str) -> None:
-    path, equals, text = override.partition("=")
-    if not equals:
-        raise InputError(f"override '{override}': write it as key=value, such as model.beam_size=4")
-    *parents, last = path.split(".")
-    for key in parents:
-        if values.get(key) is None:
-            values[key] = {}
-        values = values[key]
-        if not isinstance(values, dict):
-            raise InputError(f"override '{override}': {key} has no keys of its own; set it whole")
-    values[last] = _parse_yaml(text, f"override '{override}'")

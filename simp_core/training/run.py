@@ -1,19 +1,20 @@
 """A training run's folder: checks before the run starts, and the finished model."""
 
+import re
 from typing import Any
 
 import torch
 
 from simp_core import storage
 from simp_core.errors import InputError
-from simp_core.evaluation.testset import TestSet
 from simp_core.model import folder as model_folder
 from simp_core.model.building import find_backbone
 from simp_core.model.description import PretrainedSettings
 from simp_core.model.pretrained import WEIGHTS
-from simp_core.training.checkpoints import read_progress, save_checkpoint
+from simp_core.rules.vocabulary import Vocabulary
+from simp_core.training.checkpoints import PROGRESS, read_progress, save_checkpoint
 from simp_core.training.recipe import Recipe
-from simp_core.training.start import first_model, read_schedule
+from simp_core.training.start import first_model, read_schedule, seen_words
 from simp_core.training.trainer import Trainer
 
 FORMAT_VERSION = 1
@@ -23,6 +24,7 @@ _RECORD = "run.json"
 _FIXED = (
     "batch_size",
     "critic",
+    "hide_words",
     "optimizer",
     "learning_rate",
     "warmup_steps",
@@ -30,7 +32,7 @@ _FIXED = (
     "max_gradient_norm",
     "seed",
 )
-_FIXED_IN_MODEL = ("memory", "controls", "names", "shortlist", "max_tokens")
+_FIXED_IN_MODEL = ("language", "memory", "controls", "names", "shortlist", "max_tokens")
 
 
 def open_run(recipe: Recipe) -> Recipe:
@@ -39,7 +41,9 @@ def open_run(recipe: Recipe) -> Recipe:
     A new run gets its checkpoint of step 0, so that all workers start with one vocabulary and model.
     """
     recipe = recipe.anchored()
-    TestSet.read(recipe.validation.source, recipe.validation.references)
+    recipe.validation.read(recipe.model.language)
+    if recipe.vocabulary:
+        Vocabulary.read(recipe.vocabulary)
     values = recipe.model_dump()
     if backbone := find_backbone(recipe.model):
         values["model"]["backbone"]["revision"] = backbone.revision or storage.checksum(
@@ -57,7 +61,7 @@ def open_run(recipe: Recipe) -> Recipe:
         **{key: values[key] for key in _FIXED},
     }
     record = storage.join(recipe.output, _RECORD)
-    if storage.is_file(record) and _has_checkpoints(recipe.output):
+    if storage.is_file(record) and saved_steps(recipe.output):
         _check_identity(record, identity)
     else:
         save_checkpoint(Trainer(recipe, first_model(recipe)), storage.join(recipe.output, START), [])
@@ -65,8 +69,11 @@ def open_run(recipe: Recipe) -> Recipe:
     return recipe
 
 
-def _has_checkpoints(output: str) -> bool:
-    return storage.is_file(storage.join(output, CHECKPOINTS, "checkpoint_manager_snapshot.json"))
+def saved_steps(output: str) -> list[int]:
+    """The steps that have a whole checkpoint."""
+    folder = storage.join(output, CHECKPOINTS)
+    files = storage.list_files(folder) if storage.is_folder(folder) else []
+    return [int(found[1]) for file in files if (found := re.fullmatch(rf"step-(\d+)/{PROGRESS}", file.name))]
 
 
 def _check_identity(path: str, identity: dict[str, Any]) -> None:
@@ -85,6 +92,10 @@ def export_model(recipe: Recipe, checkpoint: str) -> str:
     backbone = find_backbone(recipe.model)
     if backbone and (recipe.include_backbone or backbone.revision is None):
         model_folder.save_backbone(backbone, folder)
+    core = Vocabulary.read(recipe.vocabulary) if recipe.vocabulary else None
+    model_folder.save_words(core, folder, model_folder.VOCABULARY)
+    seen = seen_words(recipe) if recipe.hide_words and not backbone else None
+    model_folder.save_words(seen, folder, model_folder.SEEN)
     storage.write_bytes(storage.join(folder, model_folder.CARD), _card(recipe, checkpoint).encode())
     model_folder.save_model(model_folder.open_model(checkpoint, recipe.model), folder, torch.float16)
     return folder

@@ -8,12 +8,14 @@ import torch
 from simp_core.errors import InputError
 from simp_core.model.building import new_model
 from simp_core.model.description import PretrainedSettings
-from simp_core.model.folder import find_model, open_model
+from simp_core.model.folder import SEEN, find_model, open_model, read_words
 from simp_core.model.network import Model
 from simp_core.model.tokenizer import Tokenizer
 from simp_core.rules.importing import read_rules
 from simp_core.rules.matching import find_applications, find_candidates
 from simp_core.rules.table import RuleTable
+from simp_core.rules.vocabulary import Vocabulary
+from simp_core.text.language import get_language
 from simp_core.training.pairs import Pair, PairSource
 from simp_core.training.recipe import Recipe
 from simp_core.training.schedule import Schedule
@@ -21,7 +23,7 @@ from simp_core.training.vocabulary import start_from_vectors, train_tokenizer
 
 
 def read_schedule(recipe: Recipe) -> Schedule:
-    corpora = [(PairSource(file.path), file.weight) for file in recipe.pairs]
+    corpora = [(PairSource(file.path, recipe.model.language), file.weight) for file in recipe.pairs]
     return Schedule(corpora, recipe.batch_size, recipe.seed)
 
 
@@ -29,14 +31,24 @@ def recipe_rules(recipe: Recipe) -> RuleTable:
     return read_rules(recipe.rules) if recipe.rules else RuleTable.of([])
 
 
+def seen_words(recipe: Recipe) -> Vocabulary:
+    """Every form of the words in the pairs and in the model that the run started from, and the words that
+    have a rule."""
+    analyse = get_language(recipe.model.language).analyse
+    texts = {side for pair in read_schedule(recipe).pairs() for side in pair}
+    words = {form.lower() for text in texts for word in analyse(text) for form in word.forms}
+    words.update(hard for hard in recipe_rules(recipe).rows["hard"].to_pylist() if " " not in hard)
+    earlier = read_words(find_model(recipe.start_from), SEEN) if recipe.start_from else None
+    return Vocabulary(frozenset(words).union(earlier.words if earlier else ()))
+
+
 def first_model(recipe: Recipe) -> Model:
     description, schedule, rules = recipe.model, read_schedule(recipe), recipe_rules(recipe)
     base = open_model(find_model(recipe.start_from)) if recipe.start_from else None
     tokenizer = base.tokenizer.definition if base else None
     if tokenizer is None and not isinstance(description.backbone, PretrainedSettings):
-        tokenizer = train_tokenizer(
-            description.backbone, (side for pair in schedule.pairs() for side in pair)
-        )
+        texts = (side for pair in schedule.pairs() for side in pair)
+        tokenizer = train_tokenizer(description.backbone, texts, description.language)
     applied = _applied_rules(rules, schedule.pairs(), description.candidates) if description.memory else set()
     torch.manual_seed(recipe.seed)
     model = new_model(description, rules, tokenizer, applied)

@@ -8,7 +8,6 @@ import torch.distributed as dist
 from torch import Tensor
 
 from simp_core.errors import JobError
-from simp_core.evaluation.testset import TestSet
 from simp_core.metrics.sari import sari
 from simp_core.model.memory import Writes
 from simp_core.model.network import Model
@@ -42,7 +41,7 @@ class Trainer:
             (dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (0, 1)
         )
         self._schedule = read_schedule(recipe)
-        self._validation = TestSet.read(recipe.validation.source, recipe.validation.references)
+        self._validation = recipe.validation.read(recipe.model.language)
         self.parameters = {name: value for name, value in model.named_parameters() if value.requires_grad}
         groups = [
             {"params": [v for name, v in self.parameters.items() if (name in _FAST_PARAMETERS) == fast]}
@@ -60,7 +59,8 @@ class Trainer:
         model, seed = self.model.train(), f"{self.recipe.seed} {self.step}"
         torch.manual_seed(zlib.crc32(f"{seed} {self._rank}".encode()))
         pairs = self._schedule.batch(self.step)[self._rank :: self._workers]
-        examples = [example for pair in pairs if (example := make_example(model, pair, seed))]
+        made = (make_example(model, pair, seed, self.recipe.hide_words) for pair in pairs)
+        examples = [example for example in made if example]
         writes = [Writes.none(model.backbone.width, model.device)]
 
         def write_as_well(part: Sequence[Example]) -> Tensor:
@@ -89,7 +89,9 @@ class Trainer:
         if self._workers > 1:
             dist.all_gather_object(shares, share)
         outputs = [shares[index % self._workers][index // self._workers] for index in range(len(sources))]
-        return sari(sources, outputs, self._validation.references).scores()["sari"]
+        segment = self.model.language.segment
+        references = [[*map(segment, row)] for row in self._validation.references]
+        return sari([*map(segment, sources)], [*map(segment, outputs)], references).scores()["sari"]
 
     def _update(
         self,

@@ -14,6 +14,7 @@ from simp_core.errors import InputError
 from simp_core.model.description import ScratchSettings
 from simp_core.model.names import KINDS
 from simp_core.model.scratch import SPECIAL_TOKENS
+from simp_core.options import LanguageCode
 
 _SPACE = "▁"
 _PIECE = rf"{_SPACE}?(?:(?:{'|'.join(KINDS)})@\d+|\w+|[^\w{_SPACE}])"
@@ -23,7 +24,7 @@ _CODES = [
 ]
 
 
-def train_tokenizer(settings: ScratchSettings, texts: Iterable[str]) -> str:
+def train_tokenizer(settings: ScratchSettings, texts: Iterable[str], language: LanguageCode = "en") -> str:
     """A token includes the space before it, so that decoding gives the text back."""
     options: dict[str, Any] = {
         "vocab_size": settings.vocabulary_size,
@@ -31,6 +32,8 @@ def train_tokenizer(settings: ScratchSettings, texts: Iterable[str]) -> str:
         "special_tokens": list(SPECIAL_TOKENS),
         "show_progress": False,
     }
+    if language == "ja" and settings.tokens == "subwords":
+        options["initial_alphabet"] = _common_kanji()
     model, trainer = (
         (models.WordLevel, trainers.WordLevelTrainer)
         if settings.tokens == "words"
@@ -45,6 +48,12 @@ def train_tokenizer(settings: ScratchSettings, texts: Iterable[str]) -> str:
     tokenizer.train_from_iterator(chain(texts, codes), trainer(**options))
     definition: str = tokenizer.to_str()
     return definition
+
+
+def _common_kanji() -> list[str]:
+    """The first level of JIS X 0208, so that further training on other pairs can spell their words."""
+    codes = (bytes([row, cell]) for row in range(0xB0, 0xD0) for cell in range(0xA1, 0xFF))
+    return [kanji for code in codes if len(kanji := code.decode("euc_jp", "ignore")) == 1]
 
 
 @torch.no_grad()

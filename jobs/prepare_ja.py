@@ -1,0 +1,89 @@
+"""Builds the pairs, rules, vocabulary and test sets of jobs/recipes/ja/ from the corpora in $SIMP_DATA."""
+
+import os
+import sys
+from itertools import pairwise
+from pathlib import Path
+
+from simp_core import storage
+from simp_core.evaluation.sheets import read_sheet
+from simp_core.rules.importing import import_rules
+from simp_core.rules.mining import mine_rules
+from simp_core.rules.table import RuleTable
+from simp_core.rules.vocabulary import Vocabulary
+from simp_core.text.language import get_language
+from simp_core.training.pairs import SNOW_COLUMNS, Pair, read_pairs, write_pairs
+from simp_core.training.prepare import prepare
+from simp_core.training.selection import draw, in_band, likeness
+
+CORE_WORDS = 2000
+LEXICON_WEIGHT = 0.8
+# Training validates on this many of the tune rows.
+QUICK_TUNE = 1000
+BAND_EDGES = (0.0, 0.4, 0.6, 0.8, 1.0)
+BAND_SIZES = (2000, 4000, 6000, 8000)
+BAND_TEST = 100
+TRAINED_PER_TUNED = 20
+
+
+def write_set(path: Path, pairs: list[Pair]) -> None:
+    for suffix, lines in zip(Pair._fields, zip(*pairs, strict=True), strict=True):
+        storage.write_bytes(f"{path}.{suffix}", "".join(f"{line}\n" for line in lines).encode())
+
+
+def write_bands(pairs: list[Pair], output: Path) -> None:
+    """The second experiment has a split of its own, from all of T15."""
+    scores = likeness(pairs)
+    bands = {f"{low}-{high}": in_band(pairs, scores, low, high) for low, high in pairwise(BAND_EDGES)}
+    print("bands", {name: len(band) for name, band in bands.items()})
+    test = [pair for band in bands.values() for pair in draw(band, BAND_TEST)]
+    write_set(output / "test", test)
+    tested = {pair.source for pair in test}
+    for name, band in bands.items():
+        rest = [pair for pair in draw(band, len(band)) if pair.source not in tested]
+        for size in BAND_SIZES:
+            write_pairs(str(output / f"{name}-{size}.parquet"), rest[:size])
+            write_set(output / f"{name}-{size}", rest[-size // TRAINED_PER_TUNED :])
+
+
+def write_rules(pairs: list[Pair], lexicon: RuleTable, core: Vocabulary, output: Path) -> None:
+    """The mined rules, and the lexicon's likeliest core word for each word that the pairs lack."""
+    mined = mine_rules(pairs)
+    shown = {word for pair in pairs for word in get_language("ja").spaced(pair.source).split()}
+    added = {
+        rule.hard: rule._replace(weight=LEXICON_WEIGHT)
+        for rule in sorted((lexicon[i] for i in range(len(lexicon))), key=lambda rule: rule.weight)
+        if rule.simple in core.words and rule.hard not in shown and rule.hard not in core.words
+    }
+    RuleTable.of([*(mined[i] for i in range(len(mined))), *added.values()]).write(
+        str(output / "rules.parquet")
+    )
+
+
+def main(data: Path, output: Path) -> None:
+    rows = read_sheet(str(data / "snow/T15-2020.1.7.xlsx"), ("id", *SNOW_COLUMNS))
+    t15 = {int(number): Pair(*sides) for _, (number, *sides) in rows if number}
+    test, tune = ([pair for number, pair in t15.items() if number % 10 == digit] for digit in (0, 9))
+    train = [pair for number, pair in t15.items() if number % 10 not in (0, 9)]
+    for name, pairs in {"test": test, "tune": tune, "quick-tune": draw(tune, QUICK_TUNE)}.items():
+        write_set(output / name, pairs)
+    write_pairs(str(output / "t15.parquet"), train)
+
+    t23 = prepare(read_pairs(str(min(data.glob("snow/*T23*.xlsx")))), [pair.source for pair in test + tune])
+    write_pairs(str(output / "t23.parquet"), t23.pairs)
+    print("t23", t23.counts())
+
+    core = Vocabulary.derive(train, get_language("ja"), CORE_WORDS)
+    core.write(str(output / "core.txt"))
+    Vocabulary.read(str(data / "vocabulary/ja-word-levels.tsv")).write(str(output / "beginner.txt"))
+    lexicon = import_rules(str(data / "rules/ja-paraphrases.tsv"))[0]
+    lexicon.write(str(output / "paraphrases.parquet"))
+    mine_rules(train).write(str(output / "t15-rules.parquet"))
+    write_rules(train + t23.pairs, lexicon, core, output)
+    write_bands(list(t15.values()), output / "bands")
+
+
+if __name__ == "__main__":
+    if "SIMP_DATA" not in os.environ:
+        sys.exit("Set SIMP_DATA to the folder of public corpora; see docs/training.md.")
+    main(Path(os.environ["SIMP_DATA"]), Path("runs/ja-data"))

@@ -1,0 +1,1 @@
+"""The systems that Maruyama & Yamamoto 2017 compare a neural model with."""

@@ -1,0 +1,79 @@
+"""Runs a sweep's trainings, and then its cells, as Ray tasks: one for each GPU or CPU at a time."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import ray
+
+from simp_core.cluster.session import ray_session, root_cause
+from simp_core.cluster.workers import Layout, plan_workers
+from simp_core.errors import InputError, JobError, SimpError
+from simp_core.evaluation.testset import TestSet
+from simp_core.sweeps import cells as work
+from simp_core.sweeps.recipe import Sweep
+from simp_core.sweeps.results import Row, write_results
+
+
+def sweep(
+    recipe: Sweep,
+    workers: int | None = None,
+    address: str | None = None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Row]:
+    """Gives each cell's values and scores, and writes them. What an earlier run finished is not redone."""
+    cells = list(recipe.cells())
+    for test in {repr(cell.test): cell.test for cell in cells}.values():
+        TestSet.read(test.source, test.references)
+    trainings = list({cell.train.output: cell.train for cell in cells if cell.train}.values())
+    total = len(trainings) + len(cells)
+    with ray_session(address):
+        layout = plan_workers(workers, most=len(cells))
+        names = [training.output for training in trainings]
+        _run(work.train, trainings, names, layout, lambda done: on_progress(done, total))
+        names = [cell.folder for cell in cells]
+        scores = _run(
+            work.score, cells, names, layout, lambda done: on_progress(len(trainings) + done, total)
+        )
+    rows: list[Row] = [{**found, **cell.values} for cell, found in zip(cells, scores, strict=True)]
+    write_results(recipe, rows)
+    return rows
+
+
+def _run(
+    function: Callable[[Any], Any],
+    items: Sequence[Any],
+    names: Sequence[str],
+    layout: Layout,
+    on_progress: Callable[[int], None],
+) -> list[Any]:
+    """An item that fails does not stop the others."""
+    task = _call.options(num_cpus=layout.cpus, num_gpus=layout.gpus)
+    waiting, running = list(enumerate(items)), {}
+    results, failures = {}, {}
+    while waiting or running:
+        while waiting and len(running) < layout.workers:
+            index, item = waiting.pop(0)
+            running[task.remote(function, item, layout.threads)] = index
+        [finished], _ = ray.wait(list(running))
+        index = running.pop(finished)
+        try:
+            results[index] = ray.get(finished)
+        except ray.exceptions.RayError as error:
+            failures[index] = root_cause(error)
+        on_progress(len(results))
+    if failures:
+        cause = failures[min(failures)]
+        reason = str(cause) if isinstance(cause, SimpError) else repr(cause)
+        raise (InputError if isinstance(cause, InputError) else JobError)(
+            f"{names[min(failures)]}: {reason} ({len(failures)} of {len(items)} failed; the others are kept)"
+        )
+    return [results[index] for index in range(len(items))]
+
+
+@ray.remote
+def _call(function: Callable[[Any], Any], item: Any, threads: int) -> Any:
+    import torch
+
+    torch.set_num_threads(threads)
+    torch.set_flush_denormal(True)
+    return function(item)

@@ -1,0 +1,69 @@
+"""A sweep's results: one Parquet table, and for reading, tables and a plot of the chosen scores."""
+
+import io
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from simp_core import storage
+from simp_core.errors import InputError
+from simp_core.evaluation.pages import label
+from simp_core.sweeps.cells import FORMAT_VERSION
+from simp_core.sweeps.recipe import Sweep
+
+TABLE, PLOT = "results.parquet", "plot.png"
+Row = Mapping[str, Any]
+
+
+class Panel(NamedTuple):
+    """One score. The grid's last axis gives the `columns`, and the one before it the `lines`."""
+
+    title: str
+    columns: list[str]
+    lines: dict[str, list[float]]
+
+
+def panels(sweep: Sweep, rows: Sequence[Row]) -> Iterator[Panel]:
+    """`rows` are in the grid's order. Each value of the other axes gets a panel for each score."""
+    *others, across = sweep.grid
+    down = others.pop() if others else None
+    for score in sweep.scores:
+        if missing := next((row for row in rows if score not in row), None):
+            known = ", ".join(key for key in missing if key not in sweep.grid)
+            raise InputError(f"scores: there is no {score}; choose from {known}")
+        for values, group in itertools.groupby(rows, key=lambda row: [str(row[axis]) for axis in others]):
+            lines: dict[str, list[float]] = {}
+            for row in group:
+                lines.setdefault(f"{down} {row[down]}" if down else "", []).append(row[score])
+            yield Panel(", ".join([*values, label(score)]), [*map(str, sweep.grid[across])], lines)
+
+
+def write_results(sweep: Sweep, rows: Sequence[Row]) -> None:
+    columns = {key: [row.get(key) for row in rows] for row in rows for key in row}
+    for axis, values in sweep.grid.items():
+        if any(isinstance(value, str) for value in values):
+            columns[axis] = [*map(str, columns[axis])]
+    table = pa.table(columns, metadata={"simp.sweep.format_version": str(FORMAT_VERSION)})
+    storage.write_table(storage.join(sweep.output, TABLE), table)
+    storage.write_bytes(storage.join(sweep.output, PLOT), _plot(sweep, list(panels(sweep, rows))))
+
+
+def _plot(sweep: Sweep, drawn: Sequence[Panel]) -> bytes:
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    height, width = len(sweep.scores), len(drawn) // len(sweep.scores)
+    with rc_context({"text.parse_math": False}):
+        figure = Figure(figsize=(4.5 * width, 3.4 * height), layout="constrained")
+        for axes, panel in zip(figure.subplots(height, width, squeeze=False).flat, drawn, strict=True):
+            for name, scores in panel.lines.items():
+                axes.plot(panel.columns, scores, marker="o", label=name)
+            axes.set(title=panel.title, xlabel=[*sweep.grid][-1])
+            axes.grid(alpha=0.3)
+        if len(sweep.grid) > 1:
+            figure.axes[0].legend(fontsize="small")
+        buffer = io.BytesIO()
+        figure.savefig(buffer, format="png", dpi=110)
+    return buffer.getvalue()
