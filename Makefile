@@ -3,9 +3,10 @@ BIN := .venv/bin
 # Python compiles the few modules that it imports; compiling them all would double the time to install.
 unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt
+MODEL_FILES := json safetensors parquet txt
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
 
-.PHONY: demo test test-thorough lint model
+.PHONY: demo test test-thorough lint model-en model-ja
 
 demo: .venv/installed
 	$(BIN)/python examples/demo.py
@@ -23,11 +24,16 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Trains the bundled English model from the corpora in $SIMP_DATA.
-model: .venv/installed
+# These train the bundled models from the corpora in $SIMP_DATA.
+model-en: .venv/installed
 	$(BIN)/python jobs/prepare_en.py
 	$(BIN)/simp train jobs/recipes/en.yaml
-	cp runs/en/model/*.json runs/en/model/*.safetensors runs/en/model/*.parquet simp_core/model/bundled/en/
+	cp $(addprefix runs/en/model/*.,$(MODEL_FILES)) simp_core/model/bundled/en/
+
+model-ja: .venv/installed
+	$(BIN)/python jobs/prepare_ja.py
+	for stage in base mixed ja; do $(BIN)/simp train jobs/recipes/ja/$$stage.yaml || exit; done
+	cp $(addprefix runs/ja/ja/model/*.,$(MODEL_FILES)) simp_core/model/bundled/ja/
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

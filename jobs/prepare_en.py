@@ -1,4 +1,4 @@
-"""Builds the training pairs, rules and tune set of jobs/recipes/en.yaml from the corpora in $SIMP_DATA."""
+"""Builds the pairs, rules, vocabulary and tune set of jobs/recipes/en.yaml from the corpora in $SIMP_DATA."""
 
 import os
 import sys
@@ -6,12 +6,15 @@ from pathlib import Path
 
 from simp_core.model.controls import measure
 from simp_core.rules.mining import mine_rules
+from simp_core.rules.vocabulary import Vocabulary
 from simp_core.storage import read_lines
+from simp_core.text.english import English
 from simp_core.training.pairs import Pair, read_aligned_pairs, read_pairs, write_pairs
 from simp_core.training.prepare import prepare
 
 # Every fifth of the 2,000 tune sources is held out for all choices; the others are trained on.
 TUNE_STRIDE = 5
+CORE_WORDS = 2000
 
 
 def aligned(source: Path, *targets: Path) -> list[Pair]:
@@ -76,17 +79,18 @@ def main(data: Path, output: Path) -> None:
             0.85,
         ),
     }
-    everything = []
+    everything, trained = [], []
     for name, (pairs, min_overlap) in corpora.items():
         prepared = prepare(pairs, held_out, min_overlap)
-        write_pairs(
-            str(output / f"{name}.parquet"), [pair for pair in prepared.pairs if instructive(name, pair)]
-        )
+        chosen = [pair for pair in prepared.pairs if instructive(name, pair)]
+        write_pairs(str(output / f"{name}.parquet"), chosen)
+        trained += chosen
         everything += prepared.pairs
         print(name, prepared.counts())
     rules = mine_rules(everything)
     rules.write(str(output / "rules.parquet"))
     print("rules", len(rules))
+    Vocabulary.derive(trained, English(), CORE_WORDS).write(str(output / "core.txt"))
 
 
 if __name__ == "__main__":

@@ -46,18 +46,21 @@ def write_bands(pairs: list[Pair], output: Path) -> None:
             write_set(output / f"{name}-{size}", rest[-size // TRAINED_PER_TUNED :])
 
 
-def write_rules(pairs: list[Pair], lexicon: RuleTable, core: Vocabulary, output: Path) -> None:
-    """The mined rules, and the lexicon's likeliest core word for each word that the pairs lack."""
-    mined = mine_rules(pairs)
-    shown = {word for pair in pairs for word in get_language("ja").spaced(pair.source).split()}
+def bundled_rules(pairs: list[Pair], lexicon: RuleTable, core: Vocabulary) -> RuleTable:
+    """The rules that several sources show. A hard word without one gets those that a single source shows,
+    or else the lexicon's likeliest core word."""
+    japanese, mined = get_language("ja"), list(mine_rules(pairs, min_support=1))
+    rules = [rule for rule in mined if rule.support > 1]
+    covered = {rule.hard.split()[0] for rule in rules}
+    covered.update(word for pair in pairs for word in japanese.spaced(pair.target).split())
+    rules += [rule for rule in mined if rule.hard.split()[0] not in covered]
+    shown = {word for pair in pairs for word in japanese.spaced(pair.source).split()} | core.words
     added = {
         rule.hard: rule._replace(weight=LEXICON_WEIGHT)
-        for rule in sorted((lexicon[i] for i in range(len(lexicon))), key=lambda rule: rule.weight)
-        if rule.simple in core.words and rule.hard not in shown and rule.hard not in core.words
+        for rule in sorted(lexicon, key=lambda rule: rule.weight)
+        if rule.simple in core.words and rule.hard not in shown
     }
-    RuleTable.of([*(mined[i] for i in range(len(mined))), *added.values()]).write(
-        str(output / "rules.parquet")
-    )
+    return RuleTable.of([*rules, *added.values()])
 
 
 def main(data: Path, output: Path) -> None:
@@ -79,7 +82,7 @@ def main(data: Path, output: Path) -> None:
     lexicon = import_rules(str(data / "rules/ja-paraphrases.tsv"))[0]
     lexicon.write(str(output / "paraphrases.parquet"))
     mine_rules(train).write(str(output / "t15-rules.parquet"))
-    write_rules(train + t23.pairs, lexicon, core, output)
+    bundled_rules(train + t23.pairs, lexicon, core).write(str(output / "rules.parquet"))
     write_bands(list(t15.values()), output / "bands")
 
 

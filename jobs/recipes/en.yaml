@@ -1,4 +1,4 @@
-# The bundled English model. `make model` prepares the data and runs this.
+# The bundled English model. `make model-en` prepares the data and runs this.
 output: runs/en
 pairs:
   - {path: runs/en-data/turkcorpus.parquet, weight: 0.9}
@@ -7,6 +7,7 @@ pairs:
   - {path: runs/en-data/medical.parquet, weight: 0.3}
   - {path: runs/en-data/wikisplit.parquet, weight: 0.15}
 rules: runs/en-data/rules.parquet
+vocabulary: runs/en-data/core.txt
 validation:
   source: runs/en-data/tune/turkcorpus.orig
   references:

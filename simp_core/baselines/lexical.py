@@ -29,7 +29,7 @@ def inflected_rules(rules: RuleTable, texts: Iterable[str], language: Language) 
         spellings[word.forms[-1]].add(word.forms[0])
     return RuleTable.of(
         rule._replace(simple=spelling)
-        for rule in map(rules.__getitem__, range(len(rules)))
+        for rule in rules
         if " " not in rule.hard
         for spelling in sorted({rule.simple, *spellings.get(rule.simple, ())})
     )
@@ -39,7 +39,7 @@ class Substituter:
     def __init__(self, rules: RuleTable, easy: Vocabulary, model: LanguageModel, language: Language) -> None:
         self._easy, self._model, self._language = easy, model, language
         self._rules: defaultdict[str, list[Rule]] = defaultdict(list)
-        for rule in map(Rule._make, zip(*rules.rows.to_pydict().values(), strict=True)):
+        for rule in rules:
             self._rules[rule.hard].append(rule)
 
     def rewrite(self, sentences: Sequence[str]) -> list[Result]:

@@ -48,7 +48,8 @@ def _run(
 ) -> list[Any]:
     """An item that fails does not stop the others."""
     task = _call.options(num_cpus=layout.cpus, num_gpus=layout.gpus)
-    waiting, running = list(enumerate(items)), {}
+    waiting = list(enumerate(items))
+    running: dict[ray.ObjectRef[Any], int] = {}
     results, failures = {}, {}
     while waiting or running:
         while waiting and len(running) < layout.workers:

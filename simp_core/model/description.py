@@ -51,7 +51,7 @@ class MemorySettings(Settings):
     candidates: int = Field(default=_CANDIDATES, ge=1)
     """The most rules that one sentence may read."""
     hide: float = Field(default=0, ge=0, le=1)
-    """The share of candidates for which training reads made entries instead of the stored ones."""
+    """The share of candidates whose stored entries training hides. Above 0, each gets made entries too."""
 
 
 class LevelSettings(Settings):

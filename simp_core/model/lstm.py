@@ -9,6 +9,9 @@ from simp_core.model.backbone import Decoded, Decoding
 from simp_core.model.description import LstmSettings
 from simp_core.model.scratch import ScratchBackbone
 
+# The attention also sees the words themselves, without which it takes thousands of steps to start copying.
+_EMBEDDING_SHARE = 0.3
+
 
 class Lstm(ScratchBackbone):
     def __init__(self, settings: LstmSettings, vocabulary: int) -> None:
@@ -21,13 +24,15 @@ class Lstm(ScratchBackbone):
         self.decoder = nn.LSTM(width, width, layers, batch_first=True, dropout=between)
         self.query = nn.Linear(width, width, bias=False)
         self.combine = nn.Linear(2 * width, width)
+        with torch.no_grad():
+            self.combine.weight[:, width:] += torch.eye(width)
 
     def encode(self, source: Tensor, mask: Tensor, controls: tuple[Tensor, Tensor], layer: int) -> Decoding:
         x = self.embed(source, controls[0])
         packed, last = self.encoder(pack_padded_sequence(x, mask.sum(1).cpu(), True, enforce_sorted=False))
         # Each layer's two directions, side by side, start that layer of the decoder.
         hidden, cell = (torch.cat([part[0::2], part[1::2]], dim=-1) for part in last)
-        encoded = pad_packed_sequence(packed, batch_first=True)[0]
+        encoded = pad_packed_sequence(packed, batch_first=True)[0] + x * _EMBEDDING_SHARE
         return LstmDecoding(self, encoded, padding_bias(mask), controls[1], (hidden, cell))
 
 

@@ -97,19 +97,14 @@ class Model(nn.Module):
         new_rules: RuleTable | None = None,
         hidden: Callable[[], bool] = lambda: False,
     ) -> Source:
-        """`new_rules` get made entries. So do the model's own where they have no slots or are `hidden`, if
-        it was trained for that."""
+        """`new_rules` get made entries. A model that was trained for it makes them for its own rules too,
+        beside the stored ones that are not `hidden`."""
         limit = self.description.candidates
         tokens = [*self.tokenizer.encode(sentence), self.backbone.end_token]
         candidates = find_candidates(self.rules, sentence, limit)
-        slots: list[int] = []
-        unstored = find_candidates(new_rules, sentence, limit) if new_rules else []
-        for candidate in candidates:
-            if (stored := self.slots(candidate.id)) and not hidden():
-                slots += stored
-            elif self.made_scoring is not None:
-                unstored.append(candidate)
-        made = make_entries(self.tokenizer, sentence, unstored)
+        slots = [slot for candidate in candidates if not hidden() for slot in self.slots(candidate.id)]
+        new = find_candidates(new_rules, sentence, limit) if new_rules else []
+        made = make_entries(self.tokenizer, sentence, new + candidates * (self.made_scoring is not None))
         own = {*tokens, *(entry.token for entry in made)}
         if self.shortlist is not None:
             # A word that moves may gain or lose its capital, or the bracket before it.

@@ -44,7 +44,7 @@ def mine_rules(pairs: Sequence[tuple[str, str]], min_support: int = 2) -> RuleTa
     return RuleTable.of(sorted(kept, key=lambda rule: (-rule.weight, rule.hard, rule.simple)))
 
 
-def replacements(source: str, target: str, longest: int) -> Iterator[tuple[str, str]]:
+def replacements(source: str, target: str, longest: int = _LONGEST_PHRASE["en"]) -> Iterator[tuple[str, str]]:
     old, new = tokens(source), tokens(target)
     for change in find_changes([token.key for token in old], [token.key for token in new]):
         hard, simple = _phrase(old, change.old), _phrase(new, change.new)

@@ -1,7 +1,7 @@
 """The rule table: weighted paraphrases from a hard phrase to a simpler one."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple, Self
@@ -89,6 +89,10 @@ class RuleTable:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def __iter__(self) -> Iterator[Rule]:
+        for batch in self.rows.to_batches(_BATCH):
+            yield from map(Rule, *(batch[name].to_pylist() for name in Rule._fields))
 
     def __getitem__(self, rule_id: int) -> Rule:
         return Rule(*(self.rows[name][rule_id].as_py() for name in Rule._fields))

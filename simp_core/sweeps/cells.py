@@ -45,7 +45,7 @@ def score(cell: Cell) -> dict[str, float]:
     storage.write_bytes(storage.join(cell.folder, _OUTPUTS), "".join(f"{o}\n" for o in outputs).encode())
 
     limit = loaded.wishes.limit
-    scoring = Scoring(cell.sari, vocabulary=limit and limit.vocabulary, rules=loaded.rules or None)
+    scoring = Scoring(cell.sari, vocabulary=limit.vocabulary if limit else None, rules=loaded.rules or None)
     [system] = compare(test, {"": outputs}, scoring).systems
     low, high = system.intervals["sari"]
     scores = {**system.scores, "sari_low": low, "sari_high": high, "sentences_per_second": speed}

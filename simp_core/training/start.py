@@ -64,12 +64,14 @@ def first_model(recipe: Recipe) -> Model:
 
 
 def _applied_rules(rules: RuleTable, pairs: Iterable[Pair], candidates: int) -> set[int]:
-    """Only these get slots in the memory, since Simple PPDB has millions that no pair applies."""
+    """Only these get slots in the memory, since Simple PPDB has millions that no pair applies. A rule
+    that was mined from one source gets none either: its entries would fit only that sentence."""
     return {
         use.candidate.id
         for source, target in pairs
         if (found := find_candidates(rules, source, candidates))
         for use in find_applications(source, target, found)
+        if use.candidate.rule.support != 1
     }
 
 

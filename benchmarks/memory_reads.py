@@ -1,0 +1,62 @@
+"""Whether a model's stored entries are there, and are read, where the tune references apply a rule.
+
+Usage: memory_reads.py MODEL, after jobs/prepare_en.py.
+"""
+
+import sys
+from collections import Counter
+from pathlib import Path
+
+import torch
+
+from simp_core.model.folder import read_model
+from simp_core.model.memory import Entries
+from simp_core.rules.matching import find_applications, find_candidates
+from simp_core.training.examples import make_example
+from simp_core.training.pairs import read_aligned_pairs
+
+TUNE = Path("runs/en-data/tune")
+
+
+@torch.inference_mode()
+def main(name: str) -> None:
+    model = read_model(name).assemble()
+    if not (memory := model.memory):
+        sys.exit(f"{name} has no memory")
+    counts: Counter[str] = Counter()
+    attention, gains = [], []
+    for pair in read_aligned_pairs(str(TUNE / "turkcorpus.orig"), [str(TUNE / "turkcorpus.0")]):
+        offered = {
+            found.id for found in find_candidates(model.rules, pair.source, model.description.candidates)
+        }
+        for use in find_applications(*pair, find_candidates(model.rules, pair.source)):
+            counts["applied"] += 1
+            counts["among the candidates"] += use.candidate.id in offered
+            counts["and stored"] += use.candidate.id in offered and any(
+                memory.filled[slot] for slot in model.slots(use.candidate.id)
+            )
+        example = make_example(model, pair)
+        if not example or not example.writes:
+            continue
+        fed = torch.tensor([[model.backbone.start_token, *example.target[:-1]]])
+        runs = model.start([example.source]), model.start([example.source._replace(slots=[])])
+        read, unread = (run.advance(fed) for run in runs)
+        entries = memory.look_up(torch.tensor([example.source.slots or [0]]))
+        # With one-hot values, the read is the attention itself.
+        shares = memory.read(
+            read.query, Entries(entries.keys, torch.eye(entries.keys.shape[1])[None], entries.usable)
+        )
+        columns = runs[0].shortlist.columns(torch.tensor([example.target]))[0]
+        for position, slot in example.writes:
+            if memory.filled[slot] and slot in example.source.slots:
+                attention.append(shares[0, position, example.source.slots.index(slot)])
+                gains.append(
+                    (read.log_probabilities - unread.log_probabilities)[0, position, columns[position]]
+                )
+    print(dict(counts))
+    print(f"the right entry gets {torch.stack(attention).mean():.0%} of the read, at {len(attention)} tokens")
+    print(f"the read adds {torch.stack(gains).mean():+.2f} nats to the right token")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
