@@ -18,7 +18,7 @@ from simp_core.training.start import recipe_rules
 
 RECIPES = Path("jobs/recipes/ablation")
 # Each arm's further steps, and the decoder layer that asks the memory.
-FORKS = {"pretrained": (200, 6), "scratch": (400, 2)}
+FORKS = {"pretrained": (150, 6), "scratch": (400, 2)}
 DEPTH_STEPS = 500
 RULE_SCORES = [
     f"{band}_rule_{score}" for band in ("rare", "frequent") for score in ("precision", "recall", "f1")
@@ -57,7 +57,8 @@ def print_table(recipes: dict[str, Recipe]) -> None:
     test = TestSet.read(str(turk / "test.truecase.detok.orig"), references)
     outputs = {
         row: [
-            result.text or "" for result in Simplifier.load(f"{recipe.output}/model").simplify(test.sources)
+            result.text or ""
+            for result in Simplifier.load(f"{recipe.output}/model", guard=False).simplify(test.sources)
         ]
         for row, recipe in recipes.items()
     }

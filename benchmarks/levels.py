@@ -10,7 +10,7 @@ from simp_core.evaluation.compare import Scoring, compare
 from simp_core.evaluation.testset import TestSet
 from simp_core.model.description import LevelSettings
 from simp_core.model.folder import read_model
-from simp_core.search.rewriter import NeuralRewriter
+from simp_core.search.rewriter import NeuralRewriter, Wishes
 from simp_core.simplifier import Simplifier
 
 TUNE = Path("runs/en-data/tune")
@@ -29,7 +29,9 @@ def main(name: str, *settings: str) -> None:
             length=length, similarity=similarity, difficulty=difficulty, split_over=split_over or None
         )
         # The two corpora have the same sources, but for some capitals and spaces.
-        results = Simplifier(NeuralRewriter(model, level, beam_size)).simplify(tests[1].sources)
+        results = Simplifier(NeuralRewriter(model, level, beam_size, Wishes(guard=True))).simplify(
+            tests[1].sources
+        )
         outputs = {name: [result.text or "" for result in results]}
         scoring = Scoring(metrics=["readability", "facts", "operations"])
         turk, asset = (compare(test, outputs, scoring).systems[0].scores for test in tests)

@@ -12,6 +12,7 @@ from simp_core.model import folder as model_folder
 from simp_core.model.building import ModelParts
 from simp_core.options import LanguageCode, Options
 from simp_core.results import Rewriter
+from simp_core.rules.glossary import Glossary, GlossaryRewriter
 from simp_core.rules.importing import read_rules
 from simp_core.rules.table import RuleTable
 from simp_core.rules.terms import NO_TERMS, Terms
@@ -37,7 +38,7 @@ def settings_of(options: Options) -> dict[str, Any]:
     """All that shapes outputs besides the model, with files named by their content."""
     settings = options.model_dump(exclude={"model"})
     settings["beam_size"] = _beam_size(options, _values(options).get("beam_size", 1))
-    for key in ("rules", "keep", "vocabulary"):
+    for key in ("rules", "glossary", "keep", "vocabulary"):
         if settings[key] and (key, settings[key]) != ("vocabulary", CORE):
             settings[key] = storage.checksum(settings[key])
     return settings
@@ -72,20 +73,30 @@ class Loaded:
 
     @classmethod
     def read(cls, options: Options) -> Self:
-        baseline = "system" in _values(options)
-        if baseline and (options.rules or options.keep):
-            raise InputError(f"{options.model} is a baseline, which takes neither --rules nor --keep")
+        system = _values(options).get("system")
+        if system and (options.rules or (system != "copy" and (options.keep or options.glossary))):
+            flag = next(key for key in ("rules", "glossary", "keep") if getattr(options, key))
+            raise InputError(f"{options.model} is a baseline, which does not take --{flag}")
         keep = Terms.read(options.keep) if options.keep else NO_TERMS
-        wishes = Wishes(read_rules(options.rules) if options.rules else None, keep, _limit(options, keep))
-        return cls(options, (read_baseline if baseline else model_folder.read_model)(options.model), wishes)
+        wishes = Wishes(
+            read_rules(options.rules) if options.rules else None,
+            keep,
+            _limit(options, keep),
+            Glossary.read(options.glossary) if options.glossary else None,
+            options.guard,
+        )
+        return cls(options, (read_baseline if system else model_folder.read_model)(options.model), wishes)
 
     @property
     def rules(self) -> RuleTable | None:
         return self.parts.rules if isinstance(self.parts, ModelParts) else None
 
     def rewriter(self) -> Rewriter:
-        rewriter = self._neural(self.parts) if isinstance(self.parts, ModelParts) else self.parts.rewriter()
-        return Flagger(rewriter, self.wishes.limit) if self.wishes.limit else rewriter
+        if isinstance(self.parts, ModelParts):
+            return self._neural(self.parts)
+        glossary, limit = self.wishes.glossary, self.wishes.limit
+        rewriter = GlossaryRewriter(glossary, self.wishes.keep) if glossary else self.parts.rewriter()
+        return Flagger(rewriter, limit) if limit else rewriter
 
     def _neural(self, parts: ModelParts) -> Rewriter:
         model = parts.assemble().to("cuda" if torch.cuda.is_available() else "cpu")

@@ -46,12 +46,16 @@ class Options(Settings):
     """Hypotheses kept for each sentence, at most 64. The default is the model's own."""
     rules: str | None = None
     """More rules, applied where the context suits: a rule table, or a file that `rules import` reads."""
+    glossary: str | None = None
+    """Replacements that are always made: CSV, TSV or a Markdown table of hard and simple phrases."""
     keep: str | None = None
     """A file of terms, one a line, that come through as they are."""
     vocabulary: str | None = None
     """The words that readers know: a word list, or `core` for the model's own."""
     vocabulary_mode: VocabularyMode = "prefer"
     """`prefer` avoids other words. `strict` adds none, and keeps one only if no rewrite is faithful."""
+    guard: bool = True
+    """Refuse a rewrite that changes a name, a number or negation, repeats itself or stops early."""
 
     @model_validator(mode="after")
     def _check_mode(self) -> Self:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 
 class Status(StrEnum):
@@ -11,6 +11,7 @@ class Status(StrEnum):
 
     EMPTY = "empty"
     UNCHANGED = "unchanged"
+    OTHER_LANGUAGE = "other_language"
     SIMPLIFIED = "simplified"
     HARD_WORDS = "hard_words"
     TOO_LONG = "too_long"
@@ -23,8 +24,8 @@ class Edit:
     """`source[start:end]` became `replacement`. Offsets count Unicode code points.
 
     `rule` is "hard -> simple" where a rule applied. `reason` is set on a sentence that was passed
-    through, whose replacement is then its own text, and on each word of the output that is outside the
-    vocabulary, which is then the replacement.
+    through, whose replacement is then its own text after any glossary, and on each word of the output
+    that is outside the vocabulary, which is then the replacement.
     """
 
     start: int
@@ -50,3 +51,9 @@ def passed_through(sentence: str, reason: Status) -> Result:
 class Rewriter(Protocol):
     def rewrite(self, sentences: Sequence[str]) -> list[Result]:
         """One result for each sentence. A sentence has single spaces and no line breaks."""
+
+
+@runtime_checkable
+class Ranker(Protocol):
+    def rank(self, sentences: Sequence[str], count: int) -> list[list[Result]]:
+        """For each sentence, from one to `count` different results, the best first."""

@@ -1,13 +1,14 @@
 """Texts in, results out, over any rewriter of sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from typing import Self
 
 from simp_core.errors import InputError
 from simp_core.layout import simplify_texts
 from simp_core.loading import Loaded
-from simp_core.options import Level, Options, VocabularyMode
-from simp_core.results import Result, Rewriter
+from simp_core.options import MAX_BEAM_SIZE, Level, Options, VocabularyMode
+from simp_core.results import Ranker, Result, Rewriter
 
 
 class Simplifier:
@@ -24,17 +25,20 @@ class Simplifier:
         level: Level = "medium",
         beam_size: int | None = None,
         rules: str | None = None,
+        glossary: str | None = None,
         keep: str | None = None,
         vocabulary: str | None = None,
         vocabulary_mode: VocabularyMode = "prefer",
+        guard: bool = True,
     ) -> Self:
         """Loads a bundled model by name, or a model folder, local or s3://. Uses a GPU if there is one."""
-        paths = {"model": model, "rules": rules, "keep": keep, "vocabulary": vocabulary}
+        paths = {"model": model, "rules": rules, "glossary": glossary, "keep": keep, "vocabulary": vocabulary}
         values = {
             **{key: path and str(path) for key, path in paths.items()},
             "level": level,
             "beam_size": beam_size,
             "vocabulary_mode": vocabulary_mode,
+            "guard": guard,
         }
         return cls(Loaded.read(Options.parse(values, "Simplifier.load")).rewriter())
 
@@ -47,3 +51,20 @@ class Simplifier:
             if text is not None and not isinstance(text, str):
                 raise InputError(f"texts[{index}] is {type(text).__name__}, not text")
         return simplify_texts(self._rewriter.rewrite, texts)[0]
+
+    def alternatives(self, text: str, count: int = 4) -> list[Result]:
+        """Up to `count` different results, the best first, from a beam at least that wide. In a text of
+        several sentences, the n-th result has each sentence's n-th rewrite, or else its last."""
+        if not isinstance(text, str):
+            raise InputError(f"alternatives takes one text, not {type(text).__name__}")
+        if not isinstance(count, int) or not 1 <= count <= MAX_BEAM_SIZE:
+            raise InputError(f"count is {count!r}, and must be from 1 to {MAX_BEAM_SIZE}")
+        if not isinstance(self._rewriter, Ranker):
+            return self.simplify([text])
+        ranked = cache(partial(self._rewriter.rank, count=count))
+
+        def nth(rank: int, sentences: Sequence[str]) -> list[Result]:
+            return [results[min(rank, len(results) - 1)] for results in ranked(tuple(sentences))]
+
+        found = (simplify_texts(partial(nth, rank), [text])[0][0] for rank in range(count))
+        return list({result.text: result for result in found}.values())

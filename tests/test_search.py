@@ -129,7 +129,7 @@ def test_a_sentence_too_long_for_the_model_is_passed_through_whole(model):
 )
 def test_the_best_whole_hypothesis_is_taken_or_else_the_source(model, monkeypatch, outputs, expected):
     hypotheses = [Hypothesis(model.tokenizer.encode(text), 0, ended) for text, ended in outputs]
-    monkeypatch.setattr("simp_core.search.rewriter.beam_search", lambda *_: [hypotheses])
+    monkeypatch.setattr("simp_core.search.batches.beam_search", lambda *_: [hypotheses])
     [result] = NeuralRewriter(model, model.description.levels["medium"], 3).rewrite(
         ["The tenant purchased Łódź."]
     )
@@ -141,7 +141,7 @@ def test_the_best_whole_hypothesis_is_taken_or_else_the_source(model, monkeypatc
     "error", [torch.OutOfMemoryError(), RuntimeError("DefaultCPUAllocator: can't allocate memory")]
 )
 def test_after_running_out_of_memory_batches_are_smaller_and_outputs_the_same(toy_model, monkeypatch, error):
-    expected, sizes = Simplifier.load(toy_model).simplify(toy.SENTENCES), []
+    expected, sizes = Simplifier.load(toy_model, guard=False).simplify(toy.SENTENCES), []
 
     def cramped(model, sources, *rest):
         sizes.append(len(sources))
@@ -149,6 +149,6 @@ def test_after_running_out_of_memory_batches_are_smaller_and_outputs_the_same(to
             raise error
         return beam_search(model, sources, *rest)
 
-    monkeypatch.setattr("simp_core.search.rewriter.beam_search", cramped)
-    assert Simplifier.load(toy_model).simplify(toy.SENTENCES) == expected
+    monkeypatch.setattr("simp_core.search.batches.beam_search", cramped)
+    assert Simplifier.load(toy_model, guard=False).simplify(toy.SENTENCES) == expected
     assert sizes[:3] == [12, 6, 3]

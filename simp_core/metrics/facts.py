@@ -21,7 +21,7 @@ def find_faults(source: str, output: str, language: Language) -> list[str]:
         new_numbers(source, output, language),
         new_numbers(output, source, language),
         language.new_names(source, output),
-        language.is_negated(source) != language.is_negated(output),
+        bool(language.negations(source)) != bool(language.negations(output)),
     )
     return [name for name, fault in zip(FAULTS, found, strict=True) if fault]
 

@@ -46,6 +46,12 @@ def request(level: LevelSettings, source: str) -> Controls:
     return Controls(level.length, level.similarity, level.difficulty, min(splits, _MOST_SPLITS))
 
 
+def lighter(level: LevelSettings) -> LevelSettings:
+    """A level that keeps more of a sentence's length and words, and does not split it."""
+    closer = {"length": (level.length + 1) / 2, "similarity": (2 * level.similarity + 1) / 3}
+    return level.model_copy(update={**closer, "split_over": None})
+
+
 def _difficulty(sentence: list[str]) -> float:
     """The mean rarity beyond that of everyday words, plus a constant that steadies the ratio."""
     return 0.25 + sum(max(0, rarity(word) - _EVERYDAY) for word in sentence) / max(len(sentence), 1)

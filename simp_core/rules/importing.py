@@ -1,6 +1,5 @@
 """Reads published rule files and users' lists into a rule table."""
 
-import csv
 import math
 import re
 import tarfile
@@ -8,30 +7,16 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
-from unicodedata import normalize
 
 from simp_core import storage
 from simp_core.errors import InputError
+from simp_core.rules.lists import OMIT, SCORE, read_list
 from simp_core.rules.table import Rule, RuleTable
 from simp_core.text.inflection import forms_clash, inflect_both
 from simp_core.text.language import JAPANESE, get_language
 from simp_core.text.words import tokens
 
 _NOT_RULES = re.compile(r"(?:^|/)(?:\.[^/]|readme|licen[cs]e)", re.IGNORECASE)
-_SCORE = r"-?\d*\.?\d+(?:[eE]-?\d+)?"
-_HARD_HEADINGS = {
-    "hard",
-    "complex",
-    "difficult",
-    "original",
-    "source",
-    "input",
-    "from",
-    "word",
-    "term",
-    "avoid",
-}
-_SIMPLE_HEADINGS = {"simple", "plain", "easy", "replacement", "target", "output", "to", "use"}
 
 
 class _Line(NamedTuple):
@@ -62,10 +47,10 @@ def _levelled(hard: str, simple: str, probability: str, cosine: str, level: str,
 
 # The first line, its number of cells, and how to read them.
 _PUBLISHED: list[tuple[str, int, Callable[..., _Line]]] = [
-    (rf"{_SCORE}\t{_SCORE}\t\[.*\]\t.*\t.*", 5, _simple_ppdb),
-    (rf"{_SCORE}\t\[.*\]\t.*\t.*", 4, _unscored_ppdb),
-    (rf".*\t.*\t{_SCORE}\t{_SCORE}\t\d\t\d", 6, _levelled),
-    (rf".*\t.*\t{_SCORE}\t{_SCORE}", 4, _simple_ppdb_plus),
+    (rf"{SCORE}\t{SCORE}\t\[.*\]\t.*\t.*", 5, _simple_ppdb),
+    (rf"{SCORE}\t\[.*\]\t.*\t.*", 4, _unscored_ppdb),
+    (rf".*\t.*\t{SCORE}\t{SCORE}\t\d\t\d", 6, _levelled),
+    (rf".*\t.*\t{SCORE}\t{SCORE}", 4, _simple_ppdb_plus),
 ]
 
 
@@ -93,7 +78,7 @@ def import_rules(
             if weight <= 0 or weight < min_weight or paraphrase_score < min_paraphrase_score:
                 counts["low_score"] += 1
                 continue
-            hard, simple = _key(hard), _spaced(_untokenise(simple) if published else simple)
+            hard, simple = phrase_key(hard), spaced_phrase(_untokenise(simple) if published else simple)
             if hard == simple.lower():
                 counts["unchanged"] += 1
             elif published and " " not in hard and " " not in simple and forms_clash(hard, simple, category):
@@ -104,7 +89,8 @@ def import_rules(
     if published:
         table = RuleTable.of(kept(_read_published(path, lines, *published[1:])))
     else:
-        rules = list(kept(_read_list(path, list(lines))))
+        entries = read_list(path, list(lines))
+        rules = list(kept(_Line(e.hard, e.simple, e.weight) for e in entries if e.simple != OMIT))
         table = RuleTable.of(_with_inflections(rules))
         counts["inflected"] = len(table) - len({rule[:2] for rule in rules})
     if not len(table):
@@ -141,50 +127,13 @@ def _read_published(
         yield parsed
 
 
-def _read_list(path: str, lines: list[tuple[int, str]]) -> Iterator[_Line]:
-    """Hard, simple and perhaps a weight. A title and a header may stand above them."""
-    separator = max("\t;,", key=lambda mark: sum(mark in line for _, line in lines))
-    rows = [
-        (
-            number,
-            [
-                " ".join(normalize("NFC", cell).split())
-                for cell in next(csv.reader([line], delimiter=separator))
-            ],
-        )
-        for number, line in lines
-    ]
-    columns = [0, 1, 2]
-    for index, (_, cells) in enumerate(rows[:10]):
-        names = [cell.lower() for cell in cells]
-        hard, simple, weight = (
-            [place for place, name in enumerate(names) if name in headings]
-            for headings in (_HARD_HEADINGS, _SIMPLE_HEADINGS, {"weight"})
-        )
-        if hard and simple:
-            rows, columns = rows[index + 1 :], [hard[0], simple[0], *weight[:1]]
-            break
-    for number, cells in rows:
-        values = [cells[place] if place < len(cells) else "" for place in columns]
-        if not any(cells):
-            continue
-        score = "".join(values[2:]).replace(",", ".") or "1"
-        if not all(values[:2]) or not re.fullmatch(_SCORE, score) or not 0 <= float(score) <= 1:
-            raise InputError(
-                f"{path}, line {number}: expected a hard phrase, a simple one and any weight from 0 to 1"
-            )
-        # A spreadsheet's capital is no part of the word, but that of a name or acronym is.
-        capitalised = values[0][0].isupper() and values[1] == values[1].capitalize()
-        yield _Line(values[0], values[1].lower() if capitalised else values[1], float(score))
-
-
-def _key(phrase: str) -> str:
+def phrase_key(phrase: str) -> str:
     if phrase.islower() and phrase.replace(" ", "").isalpha():
         return phrase
-    return " ".join(token.key for token in tokens(_spaced(_untokenise(phrase))))
+    return " ".join(token.key for token in tokens(spaced_phrase(_untokenise(phrase))))
 
 
-def _spaced(phrase: str) -> str:
+def spaced_phrase(phrase: str) -> str:
     return phrase if phrase.isascii() or not JAPANESE.search(phrase) else get_language("ja").spaced(phrase)
 
 

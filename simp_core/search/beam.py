@@ -37,26 +37,26 @@ class _Extension(NamedTuple):
     row: int
     tokens: list[int]
     total: float
-    state: str = ""
+    states: tuple[str, ...]
 
 
 class _Sentence:
     """One sentence's search: the finished hypotheses, best first, and the beams still open."""
 
-    def __init__(self, beam_size: int, limit: int, end_token: int, prices: Prices | None) -> None:
+    def __init__(self, beam_size: int, limit: int, end_token: int, prices: Sequence[Prices]) -> None:
         self._size, self._limit, self._end_token, self._prices = beam_size, limit, end_token, prices
         self.finished: list[Hypothesis] = []
-        self.beams = [_Extension(0, [], 0.0)]
+        self.beams = [_Extension(0, [], 0.0, ("",) * len(prices))]
 
     def extend(self, first_row: int, best: Sequence[tuple[float, int, int]]) -> None:
         """Takes the best continuations as (total, beam, token). No beams are left once the search is over."""
         length = len(self.beams[0].tokens) + 1
         beams = []
-        for rank, (total, beam, token, state) in enumerate(self._priced(best)):
+        for rank, (total, beam, token, states) in enumerate(self._priced(best)):
             tokens = self.beams[beam].tokens
             ended = token == self._end_token
             if not ended and length < self._limit:
-                beams.append(_Extension(first_row + beam, [*tokens, token], total, state))
+                beams.append(_Extension(first_row + beam, [*tokens, token], total, states))
             elif rank < self._size:
                 self.finished.append(Hypothesis(tokens if ended else [*tokens, token], total / length, ended))
         self.finished = sorted(self.finished, key=lambda hypothesis: -hypothesis.score)[: self._size]
@@ -67,12 +67,18 @@ class _Sentence:
         # Every sentence needs the same number of rows, so dead ones fill up.
         self.beams = [*beams, *[beams[0]._replace(total=-math.inf)] * self._size][: self._size]
 
-    def _priced(self, best: Sequence[tuple[float, int, int]]) -> list[tuple[float, int, int, str]]:
-        priced = []
+    def _priced(
+        self, best: Sequence[tuple[float, int, int]]
+    ) -> list[tuple[float, int, int, tuple[str, ...]]]:
+        """Prices only lower a total, so no more are asked for once enough continuations were free."""
+        priced, free = [], 0
         for total, beam, token in best:
-            price, state = self._prices.step(self.beams[beam].state, token) if self._prices else (0, "")
-            if total - price > -math.inf:
-                priced.append((total - price, beam, token, state))
+            if free == 2 * self._size or total == -math.inf:
+                break
+            steps = [own.step(s, token) for own, s in zip(self._prices, self.beams[beam].states, strict=True)]
+            if (price := sum(step[0] for step in steps)) < math.inf:
+                priced.append((total - price, beam, token, tuple(step[1] for step in steps)))
+            free += not price
         return sorted(priced, key=lambda continuation: -continuation[0])[: 2 * self._size]
 
 
@@ -82,15 +88,15 @@ def beam_search(
     sources: Sequence[Source],
     beam_size: int,
     limits: Sequence[int],
-    prices: Sequence[Prices] = (),
+    prices: Sequence[Sequence[Prices]] = (),
 ) -> list[list[Hypothesis]]:
     """Each source's hypotheses, best first. `limits` are the most tokens for each, the end included."""
     sentences = [
-        _Sentence(beam_size, limit, model.backbone.end_token, own)
+        _Sentence(beam_size, limit, model.backbone.end_token, own or ())
         for limit, own in zip_longest(limits, prices)
     ]
     # Twice the beam size, since each beam may spend one continuation on ending.
-    count = 2 * beam_size + _SPARE * bool(prices)
+    count = 2 * beam_size + _SPARE * any(prices)
     run = model.start(sources)
     active = sentences
     tokens = [model.backbone.start_token] * len(sources)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from simp_core.metrics.facts import find_faults
 from simp_core.options import LanguageCode, VocabularyMode
 from simp_core.results import Edit, Result, Rewriter, Status
+from simp_core.rules.edits import find_edits
 from simp_core.rules.terms import NO_TERMS, Terms
 from simp_core.rules.vocabulary import Vocabulary
 from simp_core.text.language import Word, get_language
@@ -39,21 +40,22 @@ class WordLimit:
             return False
         return not set(find_faults(source, output, language)) - {"changes_negation"}
 
+    def flag(self, source: str, result: Result) -> Result:
+        """Names the hard words that are left, in the status and the edits."""
+        if result.status == Status.TOO_LONG or not (words := self.hard_words(result.text or "")):
+            return result
+        edits = find_edits(source, result.text or "") if any(e.reason for e in result.edits) else result.edits
+        return Result(result.text, Status.HARD_WORDS, _with_flags(source, edits, words))
+
 
 class Flagger:
-    """Names the hard words that another rewriter leaves, in the status and the edits."""
+    """For a rewriter that knows no vocabulary."""
 
     def __init__(self, rewriter: Rewriter, limit: WordLimit) -> None:
         self._rewriter, self._limit = rewriter, limit
 
     def rewrite(self, sentences: Sequence[str]) -> list[Result]:
-        return list(map(self._flag, sentences, self._rewriter.rewrite(sentences)))
-
-    def _flag(self, source: str, result: Result) -> Result:
-        if result.status == Status.TOO_LONG or not (words := self._limit.hard_words(result.text or "")):
-            return result
-        edits = [edit for edit in result.edits if not edit.reason]
-        return Result(result.text, Status.HARD_WORDS, _with_flags(source, edits, words))
+        return list(map(self._limit.flag, sentences, self._rewriter.rewrite(sentences)))
 
 
 class _Step(NamedTuple):

@@ -8,6 +8,7 @@ from functools import lru_cache
 from simplemma import is_known, lemmatize
 
 from simp_core.options import LanguageCode
+from simp_core.text.foreign import is_not_english
 from simp_core.text.inflection import all_forms
 from simp_core.text.language import Word
 from simp_core.text.numbers import numbers
@@ -23,6 +24,9 @@ _SENTENCE_START = re.compile(r"(?:^|[.!?:][\"'”’)]*\s|[\"“‘(])[\s\"'“�
 _TOKENISED_END = re.compile(r" [.!?] (?=\W*\w)")
 _NEGATION = re.compile(
     r"\b(?:no|not|never|none|nobody|nothing|nowhere|neither|nor|cannot|without)\b(?!\. ?\d)|n['’]t\b"
+    r"|\b(?:un(?:less|able|likely|known|safe|suitable|available|necessary|lawful)|impossible|illegal"
+    r"|in(?:eligible|valid|sufficient)|prohibited|forbidden|contraindicated|lack(?:s|ed|ing)?)\b"
+    r"|\b(?:fail(?:s|ed|ure|ing)?|refus(?:es?|ed|ing)) to\b"
 )
 # Any word has a capital at the start of a sentence, so only one rarer than this is taken for a name there.
 _NAME_RARITY = 5.0
@@ -36,8 +40,8 @@ class English:
 
     spaced = unspaced = segment
 
-    def has_own_script(self, text: str) -> bool:
-        return bool(re.search("[A-Za-z]", text))
+    def is_foreign(self, text: str) -> bool:
+        return is_not_english(text)
 
     def words(self, text: str) -> list[str]:
         return words(_SPLIT_CLITIC.sub("", text))
@@ -66,8 +70,9 @@ class English:
             word[0] for word in _LETTERS.finditer(output) if word[0].lower() not in known and _is_name(word)
         }
 
-    def is_negated(self, text: str) -> bool:
-        return bool(_NEGATION.search(text.lower()))
+    def negations(self, text: str, *, ambiguous: bool = False) -> int:
+        found = _NEGATION.findall(text.lower())
+        return len(found) - ("neither" in found) * found.count("nor")
 
 
 def count_tokens(text: str) -> int:

@@ -1,17 +1,37 @@
 """English word forms, named by their Penn tags."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+
+from simp_core.text.words import is_function_word
 
 _VOWEL_SOUND = re.compile(r"(?!uni[^dmn]|u[bcfklrstv][aeiou]|eu|ewe|once\b|one\b)[aeiou8]|hour|hon[eo]|heir")
 # Which word of a phrase bends, and into which forms.
 _BENDING = {"VERB": (0, ("VBZ", "VBD", "VBN", "VBG")), "NOUN": (-1, ("NNS",))}
 _BEFORE_NOUNS = {"a", "an", "the", "my", "your", "his", "its", "our", "their", "every"}
 _BEFORE_VERBS = {"i", "we", "he", "she", "they", "could", "would", "shall", "should", "must", "cannot"}
+_AUXILIARY = re.compile(r"(?:have|has|had|is|are|was|were)(?:n't)?|having|am|be|been|being|gets?|got|\w+'ve")
+_BEFORE_PLURALS = {
+    *_BEFORE_NOUNS,
+    "these",
+    "those",
+    "all",
+    "many",
+    "some",
+    "any",
+    "no",
+    "of",
+    "for",
+    "with",
+    "in",
+}
+_ADVERB = re.compile(r"\w+ly|not|never|also|already|just|now|still|often|always|then|all|yet|since")
 
 
 def article_for(phrase: str) -> str:
+    if re.match(r"[A-Z]{2,3}\b", phrase) and not tags(phrase.split()[0].lower()):
+        return "an" if phrase[0] in "AEFHILMNORSX" else "a"
     return "an" if _VOWEL_SOUND.match(phrase.lower()) else "a"
 
 
@@ -37,6 +57,14 @@ def _forms(lemma: str, kind: str) -> dict[str, tuple[str, ...]]:
     return {"VBN": forms["VBD"], **forms} if "VBD" in forms else forms
 
 
+def _guess(lemma: str, kind: str) -> dict[str, tuple[str, ...]]:
+    """Regular forms, for a word that the dictionary lacks altogether."""
+    import lemminflect
+
+    known = tags(lemma) or not re.fullmatch("[a-z]{4,}", lemma) or is_function_word(lemma)
+    return {} if known else lemminflect.getAllInflectionsOOV(lemma, kind)
+
+
 def all_forms(lemma: str) -> set[str]:
     import lemminflect
 
@@ -56,6 +84,8 @@ def inflect_both(hard: str, simple: str) -> Iterator[tuple[str, str, str]]:
     for kind, (head, wanted) in _BENDING.items():
         phrases = hard.split(), simple.split()
         old, new = (_forms(phrase[head], kind) for phrase in phrases)
+        if bool(old) != bool(new):
+            old, new = old or _guess(phrases[0][head], kind), new or _guess(phrases[1][head], kind)
         for tag in wanted:
             if tag in old and tag in new:
                 phrases[0][head], phrases[1][head] = old[tag][0], new[tag][0]
@@ -68,3 +98,22 @@ def may_follow(category: str | None, previous: str) -> bool:
     if category in ("VB", "VBP", "VBZ", "VBD"):
         return previous not in _BEFORE_NOUNS
     return category not in ("NN", "NNS") or previous not in _BEFORE_VERBS
+
+
+def likeliest_tag(possible: Sequence[str], before: Sequence[str]) -> str:
+    """Past or participle, and plural or verb, by the words before."""
+    previous = next((word for word in reversed(before) if not _ADVERB.fullmatch(word)), "")
+    # In a question the subject stands between the two: "Have you begun?"
+    asked = previous in _BEFORE_VERBS | {"you", "it"} and _AUXILIARY.fullmatch("".join(before[-2:-1]))
+    participle = asked or _AUXILIARY.fullmatch(previous) or previous in _BEFORE_NOUNS or not previous
+    plural = previous in _BEFORE_PLURALS or not previous.isalpha()
+    liked = ("VBN" if participle else "VBD", "NNS" if plural else "VBZ")
+    return next((tag for tag in liked if tag in possible), possible[0])
+
+
+def is_noun_for_verb(hard: str, simple: str, before: Sequence[str]) -> bool:
+    """As in "your address", where the simple word is "discuss"."""
+    if not simple or not before or before[-1] not in _BEFORE_NOUNS:
+        return False
+    new = tags(simple.split()[0])
+    return bool(tags(hard) & {"NN", "NNS"}) and bool(new) and new <= {"VB", "VBP", "VBZ"}

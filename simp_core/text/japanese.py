@@ -31,6 +31,13 @@ _LARGE_UNITS = {"万": 10**4, "億": 10**8, "兆": 10**12}
 _NUMERAL = re.compile(r"(?:\d+(?:,\d{3})*(?:\.\d+)?|[〇一二三四五六七八九十百千万億兆])+")
 _COUNTED = re.compile(r"[一二三四五六七八九十](?:人|日|つ)")
 _NEGATIONS = ("ない", "無い", "ず")
+_NEGATIVE = re.compile("[無不未非否禁嫌]|欠席|駄目|下手|苦手|留守|滅多|まい|[詰つ]まらない|下らない")
+# "Must", "may", "surely", "sorry" and "isn't it".
+_NOT_NEGATING = re.compile(
+    "(?:なければ|なくては|なくちゃ|なきゃ|ないと|ねば)(?:な[らり]|いけ)(?:な[いかく]|ません|ぬ|ん)"
+    "|(?:かも[し知]れ|違いあり|すみ|申し訳あり)ません|(?:かも[し知]れ|違い|相違|すま|申し訳)な[いかく]|ませんか"
+)
+_LABEL = re.compile("(?=.*[\u3400-\u9fff])[^。，]*")
 
 
 class _Unit(NamedTuple):
@@ -67,8 +74,9 @@ class Japanese:
     def unspaced(self, text: str) -> str:
         return _OWN_SPACE.sub("", text)
 
-    def has_own_script(self, text: str) -> bool:
-        return bool(KANA.search(text))
+    def is_foreign(self, text: str) -> bool:
+        """Without kana, only a label in kanji is taken for Japanese."""
+        return not KANA.search(text) and not _LABEL.fullmatch(text)
 
     def words(self, text: str) -> list[str]:
         return [unit.surface for unit in self._units(text) if unit.kind != "補助記号"]
@@ -103,6 +111,7 @@ class Japanese:
         numerals = "".join(
             unit.surface
             if unit.subkind == "数詞"
+            or unit.surface.isdecimal()
             or unit.surface in (",", ".", "，", "．")
             or _COUNTED.fullmatch(unit.surface)
             else " "
@@ -119,8 +128,10 @@ class Japanese:
             if unit.subkind == "固有名詞" and unit.surface not in known
         }
 
-    def is_negated(self, text: str) -> bool:
-        return any(unit.lemma in _NEGATIONS for unit in self._units(text))
+    def negations(self, text: str, *, ambiguous: bool = False) -> int:
+        plain = _NOT_NEGATING.sub("、", self.unspaced(text))
+        units = self._units(text if plain == self.unspaced(text) else plain)
+        return sum(u.lemma in _NEGATIONS or (ambiguous and bool(_NEGATIVE.match(u.lemma))) for u in units)
 
     def _spans(self, text: str) -> Iterator[Span]:
         """Where each unit stands. One may have a space inside, where a line was wrapped."""

@@ -37,7 +37,7 @@ class Language(Protocol):
 
     def unspaced(self, text: str) -> str: ...
 
-    def has_own_script(self, text: str) -> bool: ...
+    def is_foreign(self, text: str) -> bool: ...
 
     def words(self, text: str) -> list[str]:
         """Words and numbers, without punctuation."""
@@ -57,7 +57,8 @@ class Language(Protocol):
 
     def new_names(self, source: str, output: str) -> set[str]: ...
 
-    def is_negated(self, text: str) -> bool: ...
+    def negations(self, text: str, *, ambiguous: bool = False) -> int:
+        """With `ambiguous`, also words that may hold one, such as 不可能."""
 
 
 @cache

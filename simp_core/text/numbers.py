@@ -20,9 +20,10 @@ _AMBIGUOUS = (["one"], ["first"], ["second"])
 
 
 def numbers(text: str, *, ambiguous: bool = False) -> set[Decimal]:
-    """With `ambiguous`, a lone "one", "first" or "second" counts too."""
+    """With `ambiguous`, a lone "one", "first", "second" or "both" counts too."""
     runs: list[list[str]] = [[]]
-    for piece in _PIECE.findall(text.lower()):
+    pieces = _PIECE.findall(text.lower())
+    for piece in [*pieces, ",", "two"] if ambiguous and "both" in pieces else pieces:
         if _extends(runs[-1], piece):
             runs[-1].append(piece)
         else:

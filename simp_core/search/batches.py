@@ -1,0 +1,44 @@
+"""Searches any number of sentences, in length-sorted batches that fit the memory."""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+
+from simp_core.model.network import Model, Source
+from simp_core.search.beam import Hypothesis, Prices, beam_search
+
+# Source tokens times beams in one batch.
+_BATCH_TOKENS = {"cpu": 2048, "cuda": 65536}
+
+
+class Batcher:
+    """Its batches are halved for good whenever memory runs out."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._batch_tokens = model, _BATCH_TOKENS[model.device.type]
+
+    def search(
+        self, sources: Sequence[Source], beam_size: int, prices: Sequence[Sequence[Prices]]
+    ) -> Iterator[tuple[int, list[Hypothesis]]]:
+        """Each source's index and hypotheses, the longest source first."""
+        order = sorted(range(len(sources)), key=lambda index: -len(sources[index].tokens))
+        start = 0
+        while start < len(order):
+            cost = max(len(sources[order[start]].tokens), 16) * beam_size
+            indices = order[start : start + max(1, self._batch_tokens // cost)]
+            batch = [sources[index] for index in indices]
+            limits = [len(source.tokens) * 3 // 2 + 10 for source in batch]
+            try:
+                found = beam_search(self._model, batch, beam_size, limits, [prices[i] for i in indices])
+            except (MemoryError, RuntimeError) as error:
+                if len(batch) == 1 or not _is_out_of_memory(error):
+                    raise
+                self._batch_tokens = len(batch) * cost // 2
+                continue
+            yield from zip(indices, found, strict=True)
+            start += len(batch)
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    # On a CPU, torch raises a plain RuntimeError.
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or "can't allocate memory" in str(error)

@@ -1,0 +1,188 @@
+"""The guard: what a rewrite may not do to its source."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from itertools import pairwise
+
+from simp_core.metrics.facts import new_numbers
+from simp_core.model.stand_ins import is_stand_in
+from simp_core.rules.matching import find_changes
+from simp_core.text.language import Language, Word
+from simp_core.text.protected import protected_spans
+from simp_core.text.units import units
+from simp_core.text.words import has_letters, is_function_word, tokens
+
+_ENDING = re.compile(r"([.!?:;,…。！？．：、]?)[\s\"'”’)\]」』）]*$")
+_SENTENCE_END = re.compile(r"(?<=[.!?。！？])\s+(?![a-z])")
+_DANGLING = re.compile(
+    r"\b(?:an?|the|and|or|but|because|than|its|their|such as)[.!?]?(?:$|(?<=[.!?]) )|[,、] ?[.。]"
+)
+_FREQUENCY = re.compile(r"\b(?:once|twice) (?:an?|per|each|every|daily|weekly|monthly|yearly)\b|\btwice\b")
+_DOUBLED = re.compile(r"\b([^\W\d]{2,})(?:,| and| or|, and|, or)? \1\b", re.IGNORECASE)
+_BRACKETS = ("()", "[]", "「」", "『』", "（）", "“”")
+# A split may repeat its subject, but not this many words.
+_LONG_REPEAT = 6
+
+
+class Guard:
+    """The checks for one source. Texts are `spaced`."""
+
+    def __init__(self, source: str, language: Language) -> None:
+        self._source, self._language = source, language
+
+    def faults(self, output: str) -> Iterator[str]:
+        """The names of the checks that the output fails. They run only as far as they are asked for."""
+        checks = {
+            "numbers": self._changes_number,
+            "units": self._changes_unit,
+            "negation": self._changes_negation,
+            "names": self._changes_name,
+            "repeats": self._repeats,
+            "ending": self._stops_early,
+            "protected": self._changes_protected,
+        }
+        return (name for name, fails in checks.items() if fails(output))
+
+    def with_source_ending(self, output: str) -> str:
+        """Takes off the full stop that a model gives to a heading or a list item."""
+        return output if _ending(self._source) else output.removesuffix(".").removesuffix("。").rstrip()
+
+    def may_begin(self, start: str) -> bool:
+        """False once an unfinished output has added a number or a name, or repeated itself.
+
+        Negation is left to the end. A model that may not write "not in good shape" for "faltered" writes
+        "grew".
+        """
+        settled, _, word = start.rpartition(" ")
+        word = word.lstrip("(\"'“‘")
+        if not is_stand_in(word) and not any(own.startswith(word.lower()) for own in self._words):
+            settled = start
+            if new_numbers(self._source, word, self._language):
+                return False
+        return not (self._language.new_names(self._source, settled) or self._repeats(settled))
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {*self._source.lower().split(), *(token.key for token in tokens(self._source))}
+
+    @cached_property
+    def _source_repeats(self) -> Counter[tuple[str, ...]]:
+        return _phrases(self._source, 2) + _phrases(self._source, _LONG_REPEAT)
+
+    def _changes_number(self, output: str) -> bool:
+        source, language = self._source, self._language
+        old, new = ({found.split()[0] for found in _FREQUENCY.findall(t.lower())} for t in (source, output))
+        return bool(
+            old != new or new_numbers(source, output, language) or new_numbers(output, source, language)
+        )
+
+    def _changes_unit(self, output: str) -> bool:
+        old, new = (units(self._language.unspaced(text)) for text in (self._source, output))
+        return any(old[number] - new[number] for number in old.keys() & new.keys())
+
+    def _changes_negation(self, output: str) -> bool:
+        count = self._language.negations
+        return all(
+            count(self._source, ambiguous=ambiguous) != count(output, ambiguous=ambiguous)
+            for ambiguous in (False, True)
+        )
+
+    def _changes_name(self, output: str) -> bool:
+        """Invents a name, joins the halves of two, or puts an ordinary word in the place of one."""
+        if self._language.new_names(self._source, output):
+            return True
+        old, new = self._language.analyse(self._source), self._language.analyse(output)
+        whole = self._names(self._source, old)
+        for name in self._names(output, new):
+            known = [word for word in name if any(word in own for own in whole)]
+            if any(not any(a in own and b in own for own in whole) for a, b in pairwise(known)):
+                return True
+        old_keys, new_keys = ([word.forms[0] for word in side] for side in (old, new))
+        return any(
+            change.old
+            and all(self._is_name(old[place]) and old_keys[place] not in new_keys for place in change.old)
+            and any(_is_content(key) and key not in old_keys for key in (new_keys[p] for p in change.new))
+            for change in find_changes(old_keys, new_keys)
+        )
+
+    def _is_name(self, word: Word) -> bool:
+        text = word.forms[0]
+        return word.exempt and text[0].isalpha() and not self._language.numbers(text, ambiguous=True)
+
+    def _names(self, text: str, words: list[Word]) -> list[list[str]]:
+        """Runs of name words with only a space between them."""
+        names: list[list[str]] = []
+        end = 0
+        for word in filter(self._is_name, words):
+            if not names or text[end : word.start].strip():
+                names.append([])
+            names[-1].append(word.forms[1])
+            end = word.end
+        return names
+
+    def _repeats(self, output: str) -> bool:
+        if _doubles(output) > _doubles(self._source):
+            return True
+        sentences = _SENTENCE_END.split(output)
+        counts = [_phrases(output, _LONG_REPEAT), *(_phrases(sentence, 2) for sentence in sentences)]
+        return any(
+            count > max(1, self._times_in_source(phrase)) and any(map(_is_content, phrase))
+            for counted in counts
+            for phrase, count in counted.items()
+            if count > 1
+        )
+
+    def _times_in_source(self, phrase: tuple[str, ...]) -> int:
+        """A phrase that was reworded may occur as often as the source's most frequent one."""
+        return self._source_repeats[phrase] or max(self._source_repeats.values(), default=1)
+
+    def _stops_early(self, output: str) -> bool:
+        source = self._source
+        return (
+            _ending(output) != _ending(source)
+            or len(_DANGLING.findall(output)) > len(_DANGLING.findall(source))
+            or _unclosed(output) > _unclosed(source)
+        )
+
+    def _changes_protected(self, output: str) -> bool:
+        old, new = ([text[a:b] for a, b in protected_spans(text)] for text in (self._source, output))
+        return old != new
+
+
+class GuardPrices:
+    """Keeps the search from what `Guard.may_begin` refuses. The state is the text so far."""
+
+    def __init__(self, guard: Guard, piece: Callable[[int], str], end_token: int) -> None:
+        self._may_begin, self._piece, self._end_token = cache(guard.may_begin), piece, end_token
+
+    def step(self, state: str, token: int) -> tuple[float, str]:
+        text = state + (" " if token == self._end_token else self._piece(token))
+        return 0 if self._may_begin(text.lstrip()) else math.inf, text
+
+
+def _is_content(word: str) -> bool:
+    return has_letters(word) and not is_function_word(word)
+
+
+def _phrases(text: str, length: int) -> Counter[tuple[str, ...]]:
+    keys = [token.key for token in tokens(text)]
+    return Counter(zip(*(keys[start:] for start in range(length)), strict=False))
+
+
+def _doubles(text: str) -> int:
+    """Words that follow themselves, and sentences that come twice."""
+    sentences = _SENTENCE_END.split(text)
+    return len(_DOUBLED.findall(text)) + len(sentences) - len(set(sentences))
+
+
+def _ending(text: str) -> str:
+    """A question stays a question, and a line that opens a list keeps its colon."""
+    mark = match[1] if (match := _ENDING.search(text[-12:])) else ""
+    return "." if mark and mark in "!…。！？．" else mark
+
+
+def _unclosed(text: str) -> int:
+    return text.count('"') % 2 + sum(abs(text.count(left) - text.count(right)) for left, right in _BRACKETS)

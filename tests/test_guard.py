@@ -1,0 +1,202 @@
+import json
+from pathlib import Path
+
+import pytest
+import toy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from simp_core import SimpError, Simplifier, Status
+from simp_core.metrics.facts import find_faults
+from simp_core.model.folder import read_model
+from simp_core.rules.edits import apply_edits
+from simp_core.search.beam import Hypothesis
+from simp_core.search.guard import Guard
+from simp_core.search.rewriter import NeuralRewriter, Wishes
+from simp_core.text.language import detect_language, get_language
+from simp_core.text.protected import protected_spans
+
+EN = get_language("en")
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "fault"),
+    [
+        ("It costs 5,000 pounds.", "It costs £5000.", None),
+        ("Six weeks later, 12% left.", "6 weeks later, 12 per cent left.", None),
+        ("They met on 13 January 1888.", "They met in January 1888.", "numbers"),
+        ("They met in May.", "They met on 3 May.", "numbers"),
+        ("Go once in your lifetime.", "Go once a year.", "numbers"),
+        ("Take it twice daily.", "Take it daily.", "numbers"),
+        ("Take 2.5 mg and 10 ml.", "Take 2.5 ml and 10 mg.", "units"),
+        ("It costs $5 million.", "It costs 5 million.", "units"),
+        ("You are not obliged to pay.", "You don't have to pay.", None),
+        ("You are not obliged to pay.", "You have to pay.", "negation"),
+        ("If you do not pay, we will not come.", "If you pay, we will not come.", "negation"),
+        ("Smoking is prohibited.", "Smoking is not allowed.", None),
+        ("It is contraindicated in asthma.", "It can be used in asthma.", "negation"),
+        ("Both towns grew.", "The two towns grew.", None),
+        ("A Sudanese militia came.", "A dental militia came.", "names"),
+        ("We met Dr Okafor.", "We met Dr Okafo.", "names"),
+        ("We saw Ann Lee and Tom Bell.", "We saw Ann Bell.", "names"),
+        ("We saw Ann Mary Lee there.", "We saw Ann Lee there.", None),
+        ("Later we met Okafor.", "Later we met him.", None),
+        ("Tenants must ask the landlord.", "The landlord must ask the landlord.", "repeats"),
+        ("It is vast and immense.", "It is big and big.", "repeats"),
+        ("The old mill, which shut, is sold.", "The old mill shut. The old mill is sold.", None),
+        ("We purchased a residence.", "We bought a", "ending"),
+        ("We purchased a residence.", "We bought the.", "ending"),
+        ("Did you purchase it?", "You bought it.", "ending"),
+        ("Kindly submit the following:", "Please send these.", "ending"),
+        ("We purchased it (at cost).", "We bought it (at cost.", "ending"),
+        ("Press <b>here</b> now.", "Press </b>here<b> now.", "protected"),
+        ("彼は十冊の書籍を購入した。", "彼は全てで１０冊の本を買った。", None),
+        ("せいぜい５０ドルしか払わない。", "少ししか払わない。", "numbers"),
+        ("５０ドルを支払う。", "５０円を払う。", "units"),
+        ("私は行く必要がある。", "私は行かなければならない。", None),
+        ("それは不可能だ。", "それはできない。", None),
+        ("彼は承諾しなかった。", "彼は認めた。", "negation"),
+        ("田中さんが到着した。", "山田さんが着いた。", "names"),
+        ("彼は書籍を購入した。", "彼は本を", "ending"),
+    ],
+)
+def test_a_fault_is_named_and_a_fair_rewrite_passes(source, output, fault):
+    language = get_language(detect_language([source], ""))
+    guard = Guard(language.spaced(source), language)
+    assert list(guard.faults(language.spaced(output))) == [fault] * bool(fault)
+
+
+WORDS = st.sampled_from(
+    ["we", "not", "pay", "Okafor", "Okaf", "5", "5,000", "six", "mg", "a", "(", ".", "_x"]
+)
+TEXTS = st.lists(WORDS, min_size=1, max_size=7).map(" ".join)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(TEXTS, TEXTS)
+def test_a_copy_passes_and_what_passes_changes_no_measured_fact(source, output):
+    guard = Guard(source, EN)
+    assert not any(guard.faults(source))
+    assert all(guard.may_begin(source[:end]) for end in range(len(source) + 1))
+    assert any(guard.faults(output)) or not find_faults(source, output, EN)
+
+
+@pytest.mark.parametrize(
+    ("start", "allowed"),
+    [
+        ("We paid 5,0", True),
+        ("We paid 6", False),
+        ("We met Oka", True),
+        ("We met Oka ", False),
+        ("We paid paid", False),
+    ],
+)
+def test_the_search_is_stopped_at_the_token_that_adds_a_fact(start, allowed):
+    assert Guard("We remitted 5,000 to Okafor.", EN).may_begin(start) == allowed
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "https://example.org/a_b?x=1&y=2",
+        "help@example.org",
+        "gov.uk/benefits",
+        '<a href="x y">',
+        "`pip install x`",
+        "[the form](a.pdf)",
+        "**very soon**",
+        "{{ first name }}",
+        "=SUM(A1:A9)",
+        "/etc/hosts",
+        "max_size",
+        "--dry-run",
+    ],
+)
+def test_addresses_code_and_markup_are_protected(part):
+    text = f"The tenant(s) and/or owner, e.g. a U.S. firm, see {part}."
+    assert [text[start:end] for start, end in protected_spans(text)] == [part]
+
+
+@pytest.mark.parametrize(
+    ("text", "foreign"),
+    [
+        ("Die Sitzung wurde aufgrund unvorhergesehener Umstände verschoben.", True),
+        ("Le chat est sur la table.", True),
+        ("Los pacientes deben tomar la dosis.", True),
+        ("Заседание было перенесено, says Anna.", True),
+        ("Subcutaneous heparin precipitates thrombocytopenia.", False),
+        ("Lech Wałęsa visited Łódź.", False),
+    ],
+)
+def test_other_languages_are_told_from_english(text, foreign):
+    assert EN.is_foreign(text) == foreign
+
+
+@pytest.fixture(scope="module")
+def model(toy_model):
+    return read_model(toy_model).assemble()
+
+
+SOURCE, FAIR, LOSS = "The tenant purchased 2 boats.", "The tenant bought 2 boats.", "The tenant bought boats."
+
+
+@pytest.mark.parametrize(
+    ("searches", "expected", "status"),
+    [
+        ([[LOSS, FAIR]], FAIR, "simplified"),
+        ([[SOURCE, FAIR]], SOURCE, "unchanged"),
+        ([[LOSS], [LOSS, FAIR]], FAIR, "simplified"),
+        ([[LOSS], [SOURCE], [FAIR]], FAIR, "simplified"),
+        ([[LOSS], [LOSS], [LOSS, SOURCE, FAIR]], SOURCE, "unsafe"),
+    ],
+)
+def test_the_next_hypothesis_then_a_lighter_level_then_a_wider_beam_then_the_source(
+    model, monkeypatch, searches, expected, status
+):
+    calls = []
+
+    def search(model, sources, beam_size, limits, prices):
+        calls.append((beam_size, len(prices[0]), sources[0].controls.similarity))
+        return [[Hypothesis(model.tokenizer.encode(text), 0, True) for text in searches[len(calls) - 1]]]
+
+    monkeypatch.setattr("simp_core.search.batches.beam_search", search)
+    level = model.description.levels["medium"]
+    [result] = NeuralRewriter(model, level, 2, Wishes(guard=True)).rewrite([SOURCE])
+    assert (result.text, result.status) == (expected, status)
+    assert [call[:2] for call in calls] == [(2, 0), (2, 1), (4, 1)][: len(searches)]
+    assert [call[2] > level.similarity for call in calls] == [False, True, True][: len(searches)]
+
+
+def test_no_guard_lets_through_what_the_guard_refuses(simp, fluent_model):
+    source = "The tenant never purchased a residence."
+    free, guarded = (simp("text", source, "--model", fluent_model, *flag)[1] for flag in (["--no-guard"], []))
+    assert "never" not in free
+    assert "never" in guarded
+
+
+def test_alternatives_differ_pass_the_guard_and_start_with_the_best(fluent_model):
+    simplifier, text = Simplifier.load(fluent_model, beam_size=5), f"- {toy.SENTENCES[0]}\n- Fees"
+    results = simplifier.alternatives(text, 5)
+    assert results[0] == simplifier.simplify([text])[0]
+    assert 1 < len({result.text for result in results}) == len(results) <= 5
+    for result in results:
+        assert apply_edits(text, result.edits) == result.text
+        assert not any(Guard(text, EN).faults(result.text))
+    with pytest.raises(SimpError, match="from 1 to 64"):
+        simplifier.alternatives(text, 0)
+
+
+def test_every_hard_text_keeps_what_it_must(data):
+    path = Path(data.parent, "inputs/hard-texts.jsonl")
+    if not path.exists():
+        pytest.skip("needs inputs/hard-texts.jsonl beside the corpora")
+    rows = [json.loads(line) for line in path.read_text().splitlines()]
+    results = dict(
+        zip((r["kind"] for r in rows), Simplifier.load().simplify(r["text"] for r in rows), strict=True)
+    )
+    for row in rows:
+        text = results[row["kind"]].text or ""
+        assert [part for part in row["must_contain"] if part not in text] == []
+        assert find_faults(row["text"] or "", text, EN) == []
+    assert results["other-language"].status == Status.OTHER_LANGUAGE
+    assert sum(result.status == Status.SIMPLIFIED for result in results.values()) >= 8
