@@ -1,6 +1,6 @@
 """Simplifies the OneStopEnglish articles on two actors, checks the rows, and gives time and peak memory.
 
-Usage: articles.py FOLDER, a local or s3:// folder for input and output. Needs $SIMP_DATA, and Linux.
+Usage: articles.py FOLDER [FLAG...], local or s3://, for input and output. Needs $SIMP_DATA and Linux.
 """
 
 import os
@@ -14,7 +14,7 @@ from processes import watch
 from simp_core import storage
 
 
-def main(folder: str) -> None:
+def main(folder: str, *flags: str) -> None:
     paths = sorted(Path(os.environ["SIMP_DATA"]).glob("onestopenglish/articles/*.txt"))
     table = pa.table(
         {"name": [path.stem for path in paths], "text": [path.read_bytes().decode() for path in paths]}
@@ -23,11 +23,11 @@ def main(folder: str) -> None:
     storage.write_table(corpus, table)
 
     started = time.monotonic()
-    peaks = watch([sys.executable, "-m", "simp_core", "simplify", corpus, output, "--workers", "2"])
+    peaks = watch([sys.executable, "-m", "simp_core", "simplify", corpus, output, "--workers", "2", *flags])
     if not storage.read_table(output).select(table.column_names).equals(table):
         sys.exit("the output's rows are not those of the input")
     print(f"{len(table)} rows in order, {(time.monotonic() - started) / 60:.1f} minutes, {peaks}")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

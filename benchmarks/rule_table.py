@@ -63,7 +63,7 @@ def main(folder: str, sentences_path: str) -> None:
     with ray_session():
         actor = ray.remote(Matcher).remote()
         opening, matching = ray.get(actor.measure.remote([ray.put(RuleTable.read(output))], sentences))  # type: ignore[attr-defined]
-    simplifier = Simplifier.load(rules=output)
+    simplifier = Simplifier.load(rules=output, guard=False)
     started = time.monotonic()
     simplifier.simplify(sentences)
     decoding = time.monotonic() - started
