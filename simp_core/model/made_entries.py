@@ -81,7 +81,12 @@ class MadeEntries:
     """A batch's entries, [sentences, entries], and each row's scores at its last step."""
 
     def __init__(
-        self, entries: Sequence[Sequence[Entry]], source: Tensor, contexts: Tensor, scoring: Tensor
+        self,
+        entries: Sequence[Sequence[Entry]],
+        source: Tensor,
+        contexts: Tensor,
+        scoring: Tensor,
+        shortlist: Shortlist,
     ) -> None:
         most = max(map(len, entries))
         padded = [[*row, *[Entry(0, 0, True, 0.0)] * (most - len(row))] for row in entries]
@@ -89,19 +94,16 @@ class MadeEntries:
             torch.tensor([[entry[field] for entry in row] for row in padded], device=source.device)
             for field in range(len(Entry._fields))
         )
-        self._hard = source.gather(1, places)
+        self._simple, self._hard = map(shortlist.columns, (self._tokens, source.gather(1, places)))
         self._keys = F.normalize(contexts[torch.arange(len(places))[:, None], places], dim=-1)
         self._places, self._scoring = places, scoring
         self._done = torch.zeros_like(self._first)
         self._last = torch.full(places.shape, _UNUSABLE, device=source.device)
 
-    def read(self, fed: Tensor, query: Tensor, log_probabilities: Tensor, shortlist: Shortlist) -> Tensor:
+    def read(self, fed: Tensor, query: Tensor, log_probabilities: Tensor) -> Tensor:
         """Mixes the entries' tokens into [sentences, beams * steps, columns], by the softmax of their scores
         beside a null entry. `fed` are the tokens [rows, steps] that led to these steps."""
-        simple, hard = (
-            shortlist.columns(part)[:, None].expand(-1, query.shape[1], -1)
-            for part in (self._tokens, self._hard)
-        )
+        simple, hard = (part[:, None].expand(-1, query.shape[1], -1) for part in (self._simple, self._hard))
         likely = [
             log_probabilities.gather(2, part).clamp(_LEAST_LOG_PROBABILITY, most)
             for part, most in ((hard, 0.0), (simple, _SUITS))
@@ -135,5 +137,6 @@ class MadeEntries:
         self._last, self._done = self._last[rows], self._done[rows]
         if sentences is not None:
             self._tokens, self._hard = self._tokens[sentences], self._hard[sentences]
+            self._simple = self._simple[sentences]
             self._places, self._first = self._places[sentences], self._first[sentences]
             self._weights, self._keys = self._weights[sentences], self._keys[sentences]

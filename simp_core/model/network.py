@@ -150,7 +150,9 @@ class Run:
         if any(source.made for source in sources):
             scoring = values.new_tensor(SCORING) if model.made_scoring is None else model.made_scoring
             entries = [source.made for source in sources]
-            self._made = MadeEntries(entries, tokens, self._decoding.token_contexts(), scoring)
+            self._made = MadeEntries(
+                entries, tokens, self._decoding.token_contexts(), scoring, self.shortlist
+            )
 
     def advance(self, tokens: Tensor) -> Step:
         """Feeds tokens [rows, steps]."""
@@ -163,7 +165,7 @@ class Run:
             output = self._memory.combine(output, self._memory.read(query, self._entries))
         scores = self.shortlist.logits(output).float().log_softmax(-1)
         if self._made:
-            scores = self._made.read(tokens, query, scores, self.shortlist)
+            scores = self._made.read(tokens, query, scores)
         return Step(*(part.view(*tokens.shape, -1) for part in (scores, query, output)))
 
     def keep(self, rows: Tensor, sentences: Tensor | None) -> None:

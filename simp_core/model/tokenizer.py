@@ -18,6 +18,7 @@ class Tokenizer:
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self.can_spell = lru_cache(maxsize=100_000)(self._round_trips)
+        self._word_tokens = lru_cache(maxsize=100_000)(self._encode_word)
         self.piece = cache(self._piece)
         self.control_tokens = [token.content for token in self._tokenizer.get_added_tokens_decoder().values()]
 
@@ -25,8 +26,8 @@ class Tokenizer:
         return int(self._tokenizer.get_vocab_size())
 
     def encode(self, text: str) -> list[int]:
-        ids: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
-        return ids
+        """No token reaches over a space, so each word is encoded once and remembered."""
+        return [token for word in text.split() for token in self._word_tokens(word)]
 
     def token_at(self, text: str, character: int) -> int:
         """The index of the first token of the word that starts at this character."""
@@ -35,6 +36,9 @@ class Tokenizer:
     def decode(self, ids: Sequence[int]) -> str:
         text: str = self._tokenizer.decode(list(ids), skip_special_tokens=False)
         return " ".join(text.split())
+
+    def _encode_word(self, word: str) -> tuple[int, ...]:
+        return tuple(self._tokenizer.encode(word, add_special_tokens=False).ids)
 
     def _piece(self, token: int) -> str:
         """A token's text, with a space before it if it starts a word."""

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple, Self
 
@@ -58,6 +58,7 @@ class RuleTable:
     ids: NDArray[np.intp]
     weights: NDArray[np.float32]
     longest_phrase: int
+    _recent: dict[int, Rule] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def of(cls, rules: Iterable[Rule]) -> Self:
@@ -95,4 +96,9 @@ class RuleTable:
             yield from map(Rule, *(batch[name].to_pylist() for name in Rule._fields))
 
     def __getitem__(self, rule_id: int) -> Rule:
-        return Rule(*(self.rows[name][rule_id].as_py() for name in Rule._fields))
+        """Reading a row from Arrow is slow, and most sentences match the same few rules."""
+        if rule_id not in self._recent:
+            if len(self._recent) >= _BATCH:
+                self._recent.clear()
+            self._recent[rule_id] = Rule(*(self.rows[name][rule_id].as_py() for name in Rule._fields))
+        return self._recent[rule_id]
