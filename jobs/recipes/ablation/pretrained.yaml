@@ -4,3 +4,4 @@ output: runs/ablation/pretrained
 model:
   memory: null
 steps: 600
+precision: bfloat16  # On a CPU without bfloat16 instructions, float32 is faster.

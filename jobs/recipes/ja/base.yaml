@@ -22,3 +22,4 @@ learning_rate: 0.002
 warmup_steps: 150
 checkpoint_every: 500
 keep: last
+precision: bfloat16  # On a CPU without bfloat16 instructions, float32 is faster.
