@@ -79,7 +79,7 @@ def test_a_translations_score_is_its_weighted_features(translator):
 
 
 def test_tuning_repairs_bad_weights(translator, monkeypatch):
-    monkeypatch.setattr(translator, "weights", Features(words=-1))
+    monkeypatch.setattr(translator, "weights", Features(language_model=-1))
     source, target = "The tenant purchased an automobile.", "The tenant bought a car."
     assert translator.rewrite([source])[0].text != target
     assert tune(translator, [source], [[target]]) == pytest.approx(100)
@@ -99,7 +99,7 @@ def test_a_trained_phrase_based_model_works_wherever_a_model_does(simp, trained,
     scores = json.loads(simp("evaluate", *files, "--model", model, "--vocabulary", "core", "--json")[1])
     assert (scores["s_bleu"], scores["simplicity"]) == pytest.approx((100, 100))
     assert json.loads(simp("evaluate", *files, "--model", "copy", "--json")[1])["s_bleu"] < 60
-    with pytest.raises(SimpError, match="takes neither --rules nor --keep"):
+    with pytest.raises(SimpError, match="is a baseline, which does not take --rules"):
         Simplifier.load(model, rules=japanese_data["rules"])
 
 

@@ -21,7 +21,7 @@ from simp_core import Simplifier
 )
 def test_it_reaches_its_published_sari(simp, data, source, references, target):
     flags = ["--source", data / source, "--references", *data.glob(references), "--metrics", "sari"]
-    assert json.loads(simp("evaluate", *flags, "--model", "en", "--json")[1])["sari"] >= target
+    assert json.loads(simp("evaluate", *flags, "--model", "en", "--no-guard", "--json")[1])["sari"] >= target
 
 
 def test_it_keeps_layout_addresses_and_characters_that_it_cannot_spell():

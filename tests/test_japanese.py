@@ -47,6 +47,7 @@ def simplifier(japanese_model):
     ("text", "sentences"),
     [
         ("雨だ。本当？　はい！", ["雨だ。", "本当？", "はい！"]),
+        ("3.5円だ。example.orgを見て。Mr.スミスだ。", ["3.5円だ。", "example.orgを見て。", "Mr.スミスだ。"]),
         ("彼は「行く。すぐだ。」と言った。次だ。", ["彼は「行く。すぐだ。」と言った。", "次だ。"]),
         (
             "注意\n・署名する。\n　①押す。\n（２）３．５円だ。",
@@ -98,8 +99,12 @@ def test_a_word_that_training_never_showed_is_copied(simplifier, word):
 
 
 def test_each_language_is_left_alone_by_the_other_ones_model(simplifier, fluent_model):
-    assert simplifier.simplify(toy.SENTENCES[:1])[0].status == Status.UNCHANGED
-    assert Simplifier.load(fluent_model).simplify(["彼は 書籍を 購入した。"])[0].status == Status.UNCHANGED
+    for model, text in [
+        (simplifier, toy.SENTENCES[0]),
+        (Simplifier.load(fluent_model), "彼は 書籍を 購入した。"),
+    ]:
+        [result] = model.simplify([text])
+        assert (result.text, result.status) == (text, Status.OTHER_LANGUAGE)
 
 
 def test_mined_and_imported_rules_are_in_words(tmp_path):

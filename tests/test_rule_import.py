@@ -76,6 +76,7 @@ def test_a_list_is_read_as_people_save_it(tmp_path, content):
     assert imported(tmp_path, content) == [
         Rule("café au lait", "white coffee", 1),
         Rule("prior to", "before", 1),
+        Rule("café au laits", "white coffees", 1, category="NNS"),
     ]
 
 

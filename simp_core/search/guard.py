@@ -22,7 +22,7 @@ _DANGLING = re.compile(
 )
 _FREQUENCY = re.compile(r"\b(?:once|twice) (?:an?|per|each|every|daily|weekly|monthly|yearly)\b|\btwice\b")
 _DOUBLED = re.compile(r"\b([^\W\d]{2,})(?:,| and| or|, and|, or)? \1\b", re.IGNORECASE)
-_BRACKETS = ("()", "[]", "「」", "『』", "（）", "“”")
+_BRACKETS = dict(zip("([「『（“", ")]」』）”", strict=True))
 # A split may repeat its subject, but not this many words.
 _LONG_REPEAT = 6
 
@@ -185,4 +185,5 @@ def _ending(text: str) -> str:
 
 
 def _unclosed(text: str) -> int:
-    return text.count('"') % 2 + sum(abs(text.count(left) - text.count(right)) for left, right in _BRACKETS)
+    brackets = sum(abs(text.count(left) - text.count(right)) for left, right in _BRACKETS.items())
+    return brackets + text.count('"') % 2

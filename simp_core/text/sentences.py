@@ -21,7 +21,8 @@ _OPEN = re.compile(r"(?:[,、，]|\b(?:a|an|and|at|by|for|from|in|of|on|or|that|
 _QUOTE = re.compile('["“”]')
 _REPORTED = re.compile('[.?!](?=["”] [a-z])')
 _QUOTING = re.compile("(?<=[」』）])(?:と|って|[、，]|[のをがにはも])")
-_WIDE_POINT = re.compile(r"(?<=\d)．(?=\d)")
+# In Japanese, the splitter would end a sentence at these points, and would not before these letters.
+_MISLEADING = re.compile(r"(?<=\d)[.．](?=\d)|(?<=[A-Za-z])\.(?=\S)|(?<=[。！？])[a-z]")
 _CELL = re.compile(r"[^\t]+")
 # A line this long that stops without punctuation was wrapped; a shorter one is a heading or an address.
 _WRAPPED_LINE = 60
@@ -59,9 +60,10 @@ def _opens(line: str, mark: int) -> bool:
 
 
 def _split(line: str) -> Iterator[Span]:
-    boundaries = sentencex.get_sentence_boundaries(
-        "ja" if KANA.search(line) else "en", _WIDE_POINT.sub(".", line)
-    )
+    if KANA.search(line):
+        boundaries = sentencex.get_sentence_boundaries("ja", _MISLEADING.sub("あ", line))
+    else:
+        boundaries = sentencex.get_sentence_boundaries("en", line.replace("．", "."))
     start = 0
     for end in (boundary["end_index"] for boundary in boundaries):
         if _QUOTING.match(line, end):
