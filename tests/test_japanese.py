@@ -125,7 +125,7 @@ def test_a_recipe_that_does_not_name_the_language_is_refused(japanese_data):
 
 def test_prepare_reads_a_snow_workbook_and_selects_by_band_and_size(simp, tmp_path):
     book = openpyxl.Workbook()
-    book.active.append(["ID", *SNOW_COLUMNS, "#英語(原文)"])
+    book.active.append(["ID", "#日本語（原文）", SNOW_COLUMNS[1], "#英語(原文)"])
     for number, (source, target) in enumerate(toy.JA_PAIRS):
         book.active.append([number, source, f"{target}\n", "english"])
     book.create_sheet("評価用").append(["ID", SNOW_COLUMNS[0], "another"])

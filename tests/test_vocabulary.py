@@ -156,8 +156,11 @@ def test_a_vocabulary_is_derived_from_the_simple_side(simp, tmp_path):
     assert (tmp_path / "v").read_text().split() == ["buy", "it", "we"]
 
 
-def test_of_a_graded_list_only_the_beginners_words_are_core(tmp_path):
-    path = toy.write_lines(tmp_path / "levels.tsv", ["本\t初級", "書籍\t中級", "典籍\t上級"])
+@pytest.mark.parametrize(
+    "lines", [["本\t初級", "書籍\t中級", "典籍\t上級"], ["level,word", "初級,本", "中級,書籍", "上級,典籍"]]
+)
+def test_of_a_graded_list_only_the_beginners_words_are_core(tmp_path, lines):
+    path = toy.write_lines(tmp_path / "levels.csv", lines)
     assert Vocabulary.read(path).words == {"本"}
 
 

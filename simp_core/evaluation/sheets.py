@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
@@ -64,7 +65,7 @@ def read_sheet(path: str, *choices: Sequence[str]) -> list[tuple[int, list[str]]
     content = storage.read_bytes(path)
     for table in _worksheets(path, content) if content.startswith(b"PK\x03\x04") else _csv_readings(content):
         for index, row in enumerate(table):
-            names = [cell.strip().lower() for cell in row]
+            names = [normalize("NFKC", cell).strip().lower() for cell in row]
             if columns := next((columns for columns in choices if set(columns) <= set(names)), None):
                 places = [names.index(column) for column in columns]
                 return [

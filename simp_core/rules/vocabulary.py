@@ -14,7 +14,7 @@ from simp_core.text.language import Language, Word
 
 _HEADINGS = ("word", "words", "headword", "lemma")
 # Of a graded Japanese list, only the beginners' words are core.
-_ADVANCED = ("中級", "上級")
+_ADVANCED = frozenset(["中級", "上級"])
 _LEAST_KEPT = 0.25
 
 
@@ -58,16 +58,22 @@ class Vocabulary:
 def _from_table(lines: list[str]) -> list[str]:
     delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
     rows = [[cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))] for line in lines]
-    rows = [row for row in rows if len(row) < 2 or row[1] not in _ADVANCED]
+    start, column = _first_word(rows)
+    return [
+        row[column]
+        for row in rows[start:]
+        if len(row) > column and _ADVANCED.isdisjoint(row[:column] + row[column + 1 :])
+    ]
+
+
+def _first_word(rows: list[list[str]]) -> tuple[int, int]:
+    """Its row and column: below a heading, which a title may precede, or else in the top corner."""
     for index, row in enumerate(rows[:5]):
-        for column, cell in enumerate(row):
-            if (
-                len(row) > 1
-                and cell.lower() in _HEADINGS
-                and (index == 0 or len(rows[0]) == 1 or not rows[0][1])
-            ):
-                return [row[column] for row in rows[index + 1 :] if len(row) > column]
-    return [row[0] for row in rows]
+        if len(row) > 1 and (index == 0 or len(rows[0]) == 1 or not rows[0][1]):
+            for column, cell in enumerate(row):
+                if cell.lower() in _HEADINGS:
+                    return index + 1, column
+    return 0, 0
 
 
 def _from_json(path: str, text: str) -> list[str]:
