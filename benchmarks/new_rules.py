@@ -47,7 +47,9 @@ def main(model: str, source: str, *references: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "rules.tsv")
         path.write_text("hard\tsimple\n" + "".join("\t".join(rule) + "\n" for rule in chosen.values()))
-        rates = [applied(Simplifier.load(model, rules=rules), chosen) for rules in (None, str(path))]
+        rates = [
+            applied(Simplifier.load(model, rules=rules, guard=False), chosen) for rules in (None, str(path))
+        ]
     print(f"{len(chosen)} sentences: {rates[0]:.1f}% without the rules, {rates[1]:.1f}% with them")
 
 

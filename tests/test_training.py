@@ -77,7 +77,11 @@ def test_two_workers_take_the_critics_steps_of_one_with_both_their_batches(recip
 
 @pytest.mark.parametrize(
     "settings",
-    [[], ["model.backbone={kind: transformer, width: 20, hidden: 8}", "optimizer=adagrad", "critic={}"]],
+    [
+        [],
+        ["model.backbone={kind: transformer, width: 20, hidden: 8}", "optimizer=adagrad", "critic={}"],
+        ["model.backbone={kind: transformer, width: 20, hidden: 8}", "optimizer=muon"],
+    ],
 )
 def test_a_resumed_run_ends_like_an_undisturbed_one(recipe_file, tmp_path, settings):
     recipe = Recipe.read(recipe_file, settings)

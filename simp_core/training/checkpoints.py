@@ -16,12 +16,7 @@ _OPTIMIZER, PROGRESS = "optimizer.safetensors", "progress.json"
 
 def save_checkpoint(trainer: Trainer, folder: str, history: list[dict[str, Any]]) -> None:
     save_model(trainer.model, folder)
-    state = {
-        f"{name}/{key}": tensor
-        for name, parameter in trainer.parameters.items()
-        for key, tensor in trainer.optimizer.state[parameter].items()
-    }
-    write_tensors(storage.join(folder, _OPTIMIZER), state)
+    write_tensors(storage.join(folder, _OPTIMIZER), trainer.optimizer.state())
     progress = {"format_version": FORMAT_VERSION, "step": trainer.step, "history": history}
     storage.write_json(storage.join(folder, PROGRESS), progress)
 
@@ -41,10 +36,5 @@ def open_checkpoint(
     progress = read_progress(folder)
     trainer = Trainer(recipe, open_model(folder, recipe.model).to(device))
     trainer.step = progress["step"]
-    for stored, tensor in read_tensors(storage.join(folder, _OPTIMIZER)).items():
-        name, key = stored.split("/")
-        parameter = trainer.parameters[name]
-        # Only fused Adam counts its steps on the device.
-        place = "cpu" if key == "step" and recipe.optimizer != "adam" else device
-        trainer.optimizer.state[parameter][key] = tensor.to(place, torch.float32, copy=True)
+    trainer.optimizer.restore(read_tensors(storage.join(folder, _OPTIMIZER)))
     return trainer, progress["history"]

@@ -63,7 +63,7 @@ class Recipe(Settings):
     micro_batch_size: int | None = Field(default=None, ge=1)
     """The most pairs that a worker takes at once. Their gradients are accumulated."""
     precision: Literal["float32", "bfloat16"] = "float32"
-    optimizer: Literal["adam", "adagrad"] = "adam"
+    optimizer: Literal["adam", "adagrad", "muon"] = "adam"
     learning_rate: float = Field(default=1e-3, gt=0)
     warmup_steps: int = Field(default=30, ge=0)
     decay: Literal["linear", "none"] = "linear"

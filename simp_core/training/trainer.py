@@ -14,12 +14,9 @@ from simp_core.model.network import Model
 from simp_core.search.rewriter import NeuralRewriter
 from simp_core.training.examples import Example, make_example
 from simp_core.training.losses import criticism, likelihood
+from simp_core.training.optimizers import Optimizer
 from simp_core.training.recipe import Recipe
 from simp_core.training.start import read_schedule
-
-# Control vectors and the memory's scalars start far from where they are needed.
-_FAST_PARAMETERS = ("controls.weight", "memory.log_sharpness", "memory.null_score", "made_scoring")
-_FAST_RATE = 8
 
 
 def sum_over_workers(tensor: Tensor) -> Tensor:
@@ -43,16 +40,7 @@ class Trainer:
         self._schedule = read_schedule(recipe)
         self._validation = recipe.validation.read(recipe.model.language)
         self.parameters = {name: value for name, value in model.named_parameters() if value.requires_grad}
-        groups = [
-            {"params": [v for name, v in self.parameters.items() if (name in _FAST_PARAMETERS) == fast]}
-            for fast in (False, True)
-        ]
-        self.optimizer: torch.optim.Optimizer = (
-            torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
-            if recipe.optimizer == "adam"
-            # The accumulator starts as in TensorFlow, which the paper used.
-            else torch.optim.Adagrad(groups, initial_accumulator_value=0.1)
-        )
+        self.optimizer = Optimizer(recipe, self.parameters)
 
     def train_step(self) -> dict[str, float]:
         """An update by likelihood, then one by the critic. Gives `loss` per token and `critic` per site."""
@@ -113,16 +101,8 @@ class Trainer:
         if not mean.isfinite():
             raise JobError(f"the loss is {mean.item()} at step {self.step + 1}; lower learning_rate")
         if count:
-            torch.nn.utils.clip_grad_norm_(self.parameters.values(), recipe.max_gradient_norm)
-            for group, factor in zip(self.optimizer.param_groups, (1, _FAST_RATE), strict=True):
-                group["lr"] = self._learning_rate() * (factor if recipe.optimizer == "adam" else 1)
-            self.optimizer.step()
+            self.optimizer.update(self.step)
         return mean.item()
-
-    def _learning_rate(self) -> float:
-        warmed = min(1, (self.step + 1) / (self.recipe.warmup_steps + 1))
-        left = 1 - self.step / self.recipe.steps if self.recipe.decay == "linear" else 1
-        return self.recipe.learning_rate * warmed * left
 
     def _share_gradients(self, loss: Tensor, count: int) -> tuple[Tensor, Tensor]:
         """Turns the gradients into means over all workers, in one exchange. Gives the mean loss and count."""
