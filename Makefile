@@ -32,7 +32,7 @@ model-en: .venv/installed
 
 model-ja: .venv/installed
 	$(BIN)/python jobs/prepare_ja.py
-	for stage in base mixed ja; do $(BIN)/simp train jobs/recipes/ja/$$stage.yaml || exit; done
+	for stage in base mixed critic ja; do $(BIN)/simp train jobs/recipes/ja/$$stage.yaml || exit; done
 	cp $(addprefix runs/ja/ja/model/*.,$(MODEL_FILES)) simp_core/model/bundled/ja/
 
 $(BIN)/pip:

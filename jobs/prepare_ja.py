@@ -71,6 +71,7 @@ def main(data: Path, output: Path) -> None:
     for name, pairs in {"test": test, "tune": tune, "quick-tune": draw(tune, QUICK_TUNE)}.items():
         write_set(output / name, pairs)
     write_pairs(str(output / "t15.parquet"), train)
+    write_pairs(str(output / "t15-changed.parquet"), [pair for pair in train if pair.source != pair.target])
 
     t23 = prepare(read_pairs(str(min(data.glob("snow/*T23*.xlsx")))), [pair.source for pair in test + tune])
     write_pairs(str(output / "t23.parquet"), t23.pairs)

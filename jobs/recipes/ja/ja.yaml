@@ -1,12 +1,14 @@
-# The last stage of the bundled model: the critic is added. `make model-ja` runs all three.
+# The last stage of the bundled model dwells on the pairs that change. `make model-ja` runs all four.
 extends: mixed.yaml
 output: runs/ja/ja
-start_from: runs/ja/mixed/model
+start_from: runs/ja/critic/model
 pairs:
-  - runs/ja-data/t15.parquet
-  - {path: runs/ja-data/t23.parquet, weight: 0.2}
-critic: {}
-steps: 600
-learning_rate: 0.0005
-checkpoint_every: 300
-seed: 2
+  - {path: runs/ja-data/t15.parquet, weight: 0.4}
+  - runs/ja-data/t15-changed.parquet
+  - {path: runs/ja-data/t23.parquet, weight: 0.45}
+optimizer: muon
+steps: 1400
+batch_size: 96
+learning_rate: 0.0011
+checkpoint_every: 700
+seed: 3
