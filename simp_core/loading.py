@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-import torch
-
 from simp_core import storage
 from simp_core.baselines.folder import Baseline, read_baseline
 from simp_core.errors import InputError
@@ -17,6 +15,7 @@ from simp_core.rules.importing import read_rules
 from simp_core.rules.table import RuleTable
 from simp_core.rules.terms import NO_TERMS, Terms
 from simp_core.rules.vocabulary import Vocabulary
+from simp_core.search.engines import fastest
 from simp_core.search.limit import Flagger, WordLimit
 from simp_core.search.rewriter import NeuralRewriter, Wishes
 from simp_core.text.language import JAPANESE, NAMES
@@ -99,7 +98,7 @@ class Loaded:
         return Flagger(rewriter, limit) if limit else rewriter
 
     def _neural(self, parts: ModelParts) -> Rewriter:
-        model = parts.assemble().to("cuda" if torch.cuda.is_available() else "cpu")
+        model = fastest(parts.assemble())
         level, beam_size = model.description.levels[self.options.level], model.description.beam_size
         return NeuralRewriter(model, level, _beam_size(self.options, beam_size), self.wishes)
 

@@ -8,7 +8,7 @@ import yaml
 
 from simp_core import SimpError
 from simp_core.model.folder import fingerprint
-from simp_core.sweeps import cells
+from simp_core.sweeps import cells, results
 from simp_core.sweeps.recipe import Sweep
 from simp_core.training import loop
 from simp_core.training.recipe import Recipe
@@ -72,6 +72,26 @@ def test_cells_that_differ_only_in_how_they_simplify_share_a_model(values):
     found = list(Sweep.parse(values, "sweep").cells())
     assert [cell.options.beam_size for cell in found] == [1, 4] * 4
     assert (len({cell.folder for cell in found}), len({cell.options.model for cell in found})) == (8, 4)
+
+
+def test_quality_can_be_plotted_against_cost(values):
+    sweep = Sweep.parse(values | {"against": "sentences_per_second"}, "sweep")
+    rows = [
+        cell.values | {"s_bleu": n, "sentences_per_second": 10 * n} for n, cell in enumerate(sweep.cells())
+    ]
+    [panel] = results.panels(sweep, rows)
+    assert (panel.lines["system phrases"], panel.places["system phrases"]) == ([2, 3], [20, 30])
+    results.write_results(sweep, rows)
+    assert Path(sweep.output, results.PLOT).read_bytes().startswith(b"\x89PNG")
+    with pytest.raises(SimpError, match="there is no cost"):
+        results.write_results(Sweep.parse(values | {"against": "cost"}, "sweep"), rows)
+
+
+def test_workers_get_the_absolute_path_of_every_file(values, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = dict.fromkeys(("rules", "glossary", "keep", "vocabulary"), "20.tsv")
+    options = next(Sweep.parse(values | {"simplify": files}, "sweep").cells()).options
+    assert {getattr(options, key) for key in files} == {str(tmp_path / "20.tsv")}
 
 
 @pytest.mark.parametrize(

@@ -28,19 +28,21 @@ class Judge:
         ]
 
     def meaning(self, sources: Sequence[str], outputs: Sequence[str]) -> Measure:
+        verdicts = self.entails(list(zip(sources, outputs, strict=True)))
+        return percentages(f"meaning|model:{self._name}", {"entailed": verdicts})
+
+    def entails(self, pairs: Sequence[tuple[str, str]]) -> list[bool]:
         """A copy is entailed and an empty output is not; otherwise entailment must be the likeliest label."""
-        pairs = list(zip(sources, outputs, strict=True))
         open_pairs = sorted(
             {pair for pair in pairs if pair[1] and pair[0] != pair[1]}, key=lambda p: (len(p[0]), p)
         )
         entailed: dict[tuple[str, str], bool] = {}
         for start in range(0, len(open_pairs), _BATCH):
             batch = open_pairs[start : start + _BATCH]
-            entailed.update(zip(batch, self._entails(batch), strict=True))
-        verdicts = [entailed.get(pair, pair[0] == pair[1]) for pair in pairs]
-        return percentages(f"meaning|model:{self._name}", {"entailed": verdicts})
+            entailed.update(zip(batch, self._classify(batch), strict=True))
+        return [entailed.get(pair, pair[0] == pair[1]) for pair in pairs]
 
-    def _entails(self, pairs: Sequence[tuple[str, str]]) -> list[bool]:
+    def _classify(self, pairs: Sequence[tuple[str, str]]) -> list[bool]:
         premises, hypotheses = map(list, zip(*pairs, strict=True))
         inputs = self._tokenizer(
             premises,

@@ -71,5 +71,7 @@ class ControlEmbedding(nn.Module):
         unchanged = controls.new_tensor([UNCHANGED])
         position = (torch.cat([controls, unchanged]) - lowest) / (highest - lowest) * _STEPS
         steps = (position[..., None] - torch.arange(_STEPS, device=controls.device)).clamp(0, 1).flatten(1)
-        encoder, decoder = (_GAIN * (steps[:-1] - steps[-1]) @ self.weight).chunk(2, dim=-1)
+        # In float32, the last digit of a product depends on the size of the batch.
+        vectors = _GAIN * (steps[:-1] - steps[-1]).double() @ self.weight.double()
+        encoder, decoder = vectors.float().chunk(2, dim=-1)
         return encoder, decoder

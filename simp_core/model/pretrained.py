@@ -107,11 +107,18 @@ def _shape(config: dict[str, Any]) -> T5Shape:
 
 
 def _rename(stored: dict[str, Tensor], shape: T5Shape) -> dict[str, Tensor]:
-    def fused(prefix: str, *names: str) -> Tensor:
-        return torch.cat([stored[f"{prefix}.{name}.weight"] for name in names])
-
     embedding = stored["shared.weight"]
-    weights = {"embedding": embedding, "projection": stored.get("lm_head.weight", embedding)}
+    layers = {name: torch.cat([stored[part] for part in parts]) for name, parts in layer_names(shape).items()}
+    return {"embedding": embedding, "projection": stored.get("lm_head.weight", embedding), **layers}
+
+
+def layer_names(shape: T5Shape) -> dict[str, list[str]]:
+    """For each of our layers' weights, those of a checkpoint that are joined into it."""
+
+    def fused(prefix: str, *names: str) -> list[str]:
+        return [f"{prefix}.{name}.weight" for name in names]
+
+    weights = {}
     sublayers: dict[str, tuple[str, dict[str, tuple[str, ...]]]] = {
         "attention": ("SelfAttention", {"qkv": ("q", "k", "v"), "out": ("o",)}),
         "cross_attention": ("EncDecAttention", {"q": ("q",), "kv": ("k", "v"), "out": ("o",)}),

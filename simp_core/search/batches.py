@@ -6,6 +6,7 @@ import torch
 
 from simp_core.model.network import Model, Source
 from simp_core.search.beam import Hypothesis, Prices, beam_search
+from simp_core.search.engines import precision_of
 
 # Source tokens times beams in one batch.
 _BATCH_TOKENS = {"cpu": 2048, "cuda": 65536}
@@ -29,7 +30,8 @@ class Batcher:
             batch = [sources[index] for index in indices]
             limits = [len(source.tokens) * 3 // 2 + 10 for source in batch]
             try:
-                found = beam_search(self._model, batch, beam_size, limits, [prices[i] for i in indices])
+                with precision_of(self._model):
+                    found = beam_search(self._model, batch, beam_size, limits, [prices[i] for i in indices])
             except (MemoryError, RuntimeError) as error:
                 if len(batch) == 1 or not _is_out_of_memory(error):
                     raise

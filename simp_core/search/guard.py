@@ -11,9 +11,10 @@ from simp_core.metrics.facts import new_numbers
 from simp_core.model.stand_ins import is_stand_in
 from simp_core.rules.matching import find_changes
 from simp_core.text.language import Language, Word
+from simp_core.text.negation import negated_stems
 from simp_core.text.protected import protected_spans
 from simp_core.text.units import units
-from simp_core.text.words import has_letters, is_function_word, tokens
+from simp_core.text.words import has_letters, is_function_word, tokens, words
 
 _ENDING = re.compile(r"([.!?:;,…。！？．：、]?)[\s\"'”’)\]」』）]*$")
 _SENTENCE_END = re.compile(r"(?<=[.!?。！？])\s+(?![a-z])")
@@ -21,7 +22,9 @@ _DANGLING = re.compile(
     r"\b(?:an?|the|and|or|but|because|than|its|their|such as)[.!?]?(?:$|(?<=[.!?]) )|[,、] ?[.。]"
 )
 _FREQUENCY = re.compile(r"\b(?:once|twice) (?:an?|per|each|every|daily|weekly|monthly|yearly)\b|\btwice\b")
-_DOUBLED = re.compile(r"\b([^\W\d]{2,})(?:,| and| or|, and|, or)? \1\b", re.IGNORECASE)
+_DOUBLED = re.compile(
+    r"\b(?!(?:more|less|again) and)([^\W\d]{2,})(?:,| and| or|, and|, or)? \1\b", re.IGNORECASE
+)
 _BRACKETS = dict(zip("([「『（“", ")]」』）”", strict=True))
 # A split may repeat its subject, but not this many words.
 _LONG_REPEAT = 6
@@ -84,11 +87,13 @@ class Guard:
         return any(old[number] - new[number] for number in old.keys() & new.keys())
 
     def _changes_negation(self, output: str) -> bool:
-        count = self._language.negations
-        return all(
-            count(self._source, ambiguous=ambiguous) != count(output, ambiguous=ambiguous)
-            for ambiguous in (False, True)
-        )
+        source, count = self._source, self._language.negations
+        if count(source) != count(output):
+            return count(source, ambiguous=True) != count(output, ambiguous=True)
+        old, new = words(source), words(output)
+        lost, added = [word for word in old if word not in new], [word for word in new if word not in old]
+        flipped = {*negated_stems(lost)} & {*added} or {*negated_stems(added)} & {*lost}
+        return bool(flipped) and count(source, ambiguous=True) != count(output, ambiguous=True)
 
     def _changes_name(self, output: str) -> bool:
         """Invents a name, joins the halves of two, or puts an ordinary word in the place of one."""
@@ -112,11 +117,11 @@ class Guard:
         text = word.forms[0]
         return word.exempt and text[0].isalpha() and not self._language.numbers(text, ambiguous=True)
 
-    def _names(self, text: str, words: list[Word]) -> list[list[str]]:
+    def _names(self, text: str, found: list[Word]) -> list[list[str]]:
         """Runs of name words with only a space between them."""
         names: list[list[str]] = []
         end = 0
-        for word in filter(self._is_name, words):
+        for word in filter(self._is_name, found):
             if not names or text[end : word.start].strip():
                 names.append([])
             names[-1].append(word.forms[1])

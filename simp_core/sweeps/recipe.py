@@ -42,6 +42,8 @@ class Sweep(Settings):
     sari: SariVariant = "corpus"
     scores: list[str] = Field(default=["sari"], min_length=1)
     """Those that get tables and plots."""
+    against: str | None = None
+    """A score that the plot has across, in place of the last axis."""
 
     @model_validator(mode="after")
     def _check_axes(self) -> Self:
@@ -103,7 +105,7 @@ def _fill(template: Any, values: Mapping[str, Value]) -> Any:
 
 def _anchored(options: Options) -> Options:
     """What is not there is left alone, since it may name a bundled model or vocabulary."""
-    paths = {key: getattr(options, key) for key in ("model", "rules", "keep", "vocabulary")}
+    paths = {key: getattr(options, key) for key in ("model", "rules", "glossary", "keep", "vocabulary")}
     found = {key: path for key, path in paths.items() if path and (storage.is_file(path) or "/" in path)}
     if storage.is_folder(options.model):
         found["model"] = options.model

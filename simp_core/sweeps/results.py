@@ -23,21 +23,27 @@ class Panel(NamedTuple):
     title: str
     columns: list[str]
     lines: dict[str, list[float]]
+    places: dict[str, list[float]]
+    """Each line's values of the score `against`, if there is one."""
 
 
 def panels(sweep: Sweep, rows: Sequence[Row]) -> Iterator[Panel]:
     """`rows` are in the grid's order. Each value of the other axes gets a panel for each score."""
     *others, across = sweep.grid
     down = others.pop() if others else None
-    for score in sweep.scores:
+    for score in filter(None, [*sweep.scores, sweep.against]):
         if missing := next((row for row in rows if score not in row), None):
             known = ", ".join(key for key in missing if key not in sweep.grid)
             raise InputError(f"scores: there is no {score}; choose from {known}")
+    for score in sweep.scores:
         for values, group in itertools.groupby(rows, key=lambda row: [str(row[axis]) for axis in others]):
-            lines: dict[str, list[float]] = {}
+            panel = Panel(", ".join([*values, label(score)]), [*map(str, sweep.grid[across])], {}, {})
             for row in group:
-                lines.setdefault(f"{down} {row[down]}" if down else "", []).append(row[score])
-            yield Panel(", ".join([*values, label(score)]), [*map(str, sweep.grid[across])], lines)
+                line = f"{down} {row[down]}" if down else ""
+                panel.lines.setdefault(line, []).append(row[score])
+                if sweep.against:
+                    panel.places.setdefault(line, []).append(row[sweep.against])
+            yield panel
 
 
 def write_results(sweep: Sweep, rows: Sequence[Row]) -> None:
@@ -59,8 +65,12 @@ def _plot(sweep: Sweep, drawn: Sequence[Panel]) -> bytes:
         figure = Figure(figsize=(4.5 * width, 3.4 * height), layout="constrained")
         for axes, panel in zip(figure.subplots(height, width, squeeze=False).flat, drawn, strict=True):
             for name, scores in panel.lines.items():
-                axes.plot(panel.columns, scores, marker="o", label=name)
-            axes.set(title=panel.title, xlabel=[*sweep.grid][-1])
+                places = panel.places.get(name, [])
+                axes.plot(places or panel.columns, scores, marker="o", label=name)
+                for column, *point in zip(panel.columns, places, scores, strict=False):
+                    axes.annotate(column, (point[0], point[1]), xytext=(4, 4), textcoords="offset points")
+            last = [*sweep.grid][-1]
+            axes.set(title=panel.title, xlabel=f"{sweep.against}, by {last}" if sweep.against else last)
             axes.grid(alpha=0.3)
         if len(sweep.grid) > 1:
             figure.axes[0].legend(fontsize="small")

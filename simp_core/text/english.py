@@ -11,6 +11,7 @@ from simp_core.options import LanguageCode
 from simp_core.text.foreign import is_not_english
 from simp_core.text.inflection import all_forms
 from simp_core.text.language import Word
+from simp_core.text.negation import negations
 from simp_core.text.numbers import numbers
 from simp_core.text.sentences import count_sentences
 from simp_core.text.words import rarity, tokens, words
@@ -22,12 +23,6 @@ _CLITIC = re.compile(r"(?:n't|'(?:s|re|ve|ll|d|m))$")
 _SPLIT_CLITIC = re.compile(r" (?=n't\b|'(?:s|re|ve|ll|d|m)\b)")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:][\"'”’)]*\s|[\"“‘(])[\s\"'“‘(]*$")
 _TOKENISED_END = re.compile(r" [.!?] (?=\W*\w)")
-_NEGATION = re.compile(
-    r"\b(?:no|not|never|none|nobody|nothing|nowhere|neither|nor|cannot|without)\b(?!\. ?\d)|n['’]t\b"
-    r"|\b(?:un(?:less|able|likely|known|safe|suitable|available|necessary|lawful)|impossible|illegal"
-    r"|in(?:eligible|valid|sufficient)|prohibited|forbidden|contraindicated|lack(?:s|ed|ing)?)\b"
-    r"|\b(?:fail(?:s|ed|ure|ing)?|refus(?:es?|ed|ing)) to\b"
-)
 # Any word has a capital at the start of a sentence, so only one rarer than this is taken for a name there.
 _NAME_RARITY = 5.0
 
@@ -71,8 +66,7 @@ class English:
         }
 
     def negations(self, text: str, *, ambiguous: bool = False) -> int:
-        found = _NEGATION.findall(text.lower())
-        return len(found) - ("neither" in found) * found.count("nor")
+        return negations(text, ambiguous=ambiguous)
 
 
 def count_tokens(text: str) -> int:

@@ -17,18 +17,22 @@ _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9
 _PIECE = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|[a-z]+|[^\s-]")
 # "The one who", "at first": alone, these are more often not numbers.
 _AMBIGUOUS = (["one"], ["first"], ["second"])
+_IMPLIED = {"decade": 10, "dozen": 12, "century": 100} | dict.fromkeys(
+    ("both", "pair", "couple", "fortnight", "fortnightly"), 2
+)
 
 
 def numbers(text: str, *, ambiguous: bool = False) -> set[Decimal]:
-    """With `ambiguous`, a lone "one", "first", "second" or "both" counts too."""
+    """With `ambiguous`, a lone "one", "first", "second", "both" or "decade" counts too."""
     runs: list[list[str]] = [[]]
     pieces = _PIECE.findall(text.lower())
-    for piece in [*pieces, ",", "two"] if ambiguous and "both" in pieces else pieces:
+    for piece in pieces:
         if _extends(runs[-1], piece):
             runs[-1].append(piece)
         else:
             runs.append([piece] if piece in _WORDS or piece in _SCALES or piece[0].isdecimal() else [])
-    return {_value(run) for run in runs if run and (ambiguous or run not in _AMBIGUOUS)}
+    found = {_value(run) for run in runs if run and (ambiguous or run not in _AMBIGUOUS)}
+    return found | {Decimal(_IMPLIED[piece]) for piece in pieces if ambiguous and piece in _IMPLIED}
 
 
 def _extends(run: list[str], piece: str) -> bool:

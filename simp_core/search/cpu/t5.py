@@ -1,0 +1,146 @@
+"""T5 for inference. It follows `model.t5`, but a row is one real token, and no cache is ever reordered."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from simp_core.model import t5
+from simp_core.model.backbone import Backbone, Decoded, Decoding
+from simp_core.search.cpu.avx2 import COLUMNS
+from simp_core.search.cpu.kernels import Floats, Indices, Reach, attend, gate, normalise
+from simp_core.search.cpu.linear import Linear, best_linear
+
+# The encoder takes about this many tokens at once, so that they stay in the processor's cache.
+_ENCODED_AT_ONCE = 384
+_MakeLinear = Callable[[Tensor], Linear]
+
+
+def tuned(backbone: t5.T5) -> Backbone:
+    """The backbone itself, unless this CPU can run it in 8 bits."""
+    shape, linear = backbone.shape, best_linear()
+    fits = not any(size % COLUMNS for size in (shape.width, shape.hidden, shape.heads * shape.head_width))
+    return Int8T5(backbone, linear) if linear and fits else backbone
+
+
+class _Sublayer:
+    def __init__(self, plain: nn.Module, shape: t5.T5Shape, linear: _MakeLinear) -> None:
+        weights = plain.state_dict()
+        self._norm, self._shape = weights.pop("norm.weight").numpy(), shape
+        self.maps = {name.removesuffix(".weight"): linear(weight) for name, weight in weights.items()}
+
+    def normed(self, x: Floats) -> Floats:
+        return normalise(x, self._norm, self._shape.epsilon)
+
+    def heads(self, name: str, x: Floats) -> Floats:
+        return self.maps[name](x).reshape(len(x), -1, self._shape.heads, self._shape.head_width)
+
+    def feed_forward(self, x: Floats) -> Floats:
+        hidden = self.maps["expand"](self.normed(x))
+        return self.maps["out"](gate(hidden) if self._shape.gated else np.maximum(hidden, 0))
+
+
+class _Stack:
+    def __init__(self, plain: t5.Stack, linear: _MakeLinear) -> None:
+        shape = self._shape = plain.shape
+        self.attention, self.cross_attention, self.feed_forward = (
+            [_Sublayer(part, shape, linear) for part in parts]
+            for parts in (plain.attention, plain.cross_attention, plain.feed_forward)
+        )
+        self._norm, far = plain.norm.weight.numpy(), shape.max_distance
+        self.bias = plain.position_bias(far, 2 * far + 1)[:, 0].contiguous().numpy()
+
+    def normed(self, x: Floats) -> Floats:
+        return normalise(x, self._norm, self._shape.epsilon)
+
+
+class Int8T5(Backbone):
+    def __init__(self, plain: t5.T5, linear: _MakeLinear) -> None:
+        super().__init__()
+        self.shape, self.projection, self.embedding = plain.shape, plain.projection, plain.embedding.numpy()
+        self.width, self.start_token, self.end_token = plain.width, plain.start_token, plain.end_token
+        self.encoder, self.decoder = _Stack(plain.encoder, linear), _Stack(plain.decoder, linear)
+
+    def encode(self, source: Tensor, mask: Tensor, controls: tuple[Tensor, Tensor], layer: int) -> Decoding:
+        lengths = mask.sum(1).numpy()
+        x = self.embedding[source[mask].numpy()] + controls[0].numpy().repeat(lengths, axis=0)
+        shape = len(x), 2, self.shape.heads, self.shape.head_width
+        sources = [np.empty(shape, np.float32) for _ in self.decoder.cross_attention]
+        start, size = 0, max(1, _ENCODED_AT_ONCE // mask.shape[1])
+        for first in range(0, len(lengths), size):
+            part = slice(start, start := start + lengths[first : first + size].sum())
+            encoded = self._encode(x[part], lengths[first : first + size])
+            for entries, attention in zip(sources, self.decoder.cross_attention, strict=True):
+                entries[part] = attention.heads("kv", encoded)
+        return _Decoding(self, sources, lengths, controls[1].numpy(), layer)
+
+    def _encode(self, x: Floats, lengths: Indices) -> Floats:
+        slots, sentences = _slots(lengths), np.arange(len(lengths)).repeat(lengths)
+        reach = Reach(slots, sentences, lengths[sentences], np.arange(len(x)) - slots[sentences, 0])
+        for attention, other in zip(self.encoder.attention, self.encoder.feed_forward, strict=True):
+            heads = attention.heads("qkv", attention.normed(x))
+            x += attention.maps["out"](attend(heads, heads, reach, self.encoder.bias))
+            x += other.feed_forward(x)
+        return self.encoder.normed(x)
+
+
+def _slots(lengths: Indices) -> Indices:
+    """Where each sentence's tokens lie, [sentences, longest]. Its last one fills up its row."""
+    lengths = lengths[:, None]
+    return lengths.cumsum(0) - lengths + np.minimum(np.arange(lengths.max()), lengths - 1)
+
+
+class _Decoding:
+    """Each step appends its keys and values to one store, and a row's `history` lists its slots there."""
+
+    encoded = torch.empty(0)  # Only a backbone that copies needs it.
+
+    def __init__(
+        self, model: Int8T5, sources: list[Floats], lengths: Indices, control: Floats, layer: int
+    ) -> None:
+        self._model, self._sources, self._layer = model, sources, layer
+        self._lengths, self._slots, self._control = lengths, _slots(lengths), control
+        self._sentences = np.arange(len(lengths))
+        self._history = np.empty((len(lengths), 0), np.int64)
+        self._stores, self._used = [source[:0] for source in sources], 0
+        self._no_bias = np.zeros((model.shape.heads, 1), np.float32)
+
+    def token_contexts(self) -> Tensor:
+        values = self._sources[self._layer - 1][:, 1]
+        out = self._model.decoder.cross_attention[self._layer - 1].maps["out"]
+        return torch.from_numpy(out(np.ascontiguousarray(values.reshape(len(values), -1)))[self._slots])
+
+    def advance(self, tokens: Tensor) -> Decoded:
+        """Takes one token a row."""
+        decoder, sentences, new = self._model.decoder, self._sentences, self._reserve(len(tokens))
+        x = self._model.embedding[tokens.numpy().reshape(len(sentences))] + self._control[sentences]
+        steps = np.full(len(x), self._history.shape[1])
+        own = Reach(self._history, np.arange(len(x)), steps, steps - 1)
+        across = Reach(self._slots, sentences, self._lengths[sentences], steps)
+        contexts = []
+        for index, (store, source) in enumerate(zip(self._stores, self._sources, strict=True)):
+            attention, cross = decoder.attention[index], decoder.cross_attention[index]
+            heads = attention.heads("qkv", attention.normed(x))
+            store[new] = heads[:, 1:]
+            x += attention.maps["out"](attend(heads, store, own, decoder.bias))
+            queries = cross.heads("q", cross.normed(x))
+            contexts.append(cross.maps["out"](attend(queries, source, across, self._no_bias)))
+            x += contexts[-1]
+            x += decoder.feed_forward[index].feed_forward(x)
+        parts = decoder.normed(x) * self._model.shape.output_scale, contexts[self._layer - 1]
+        return Decoded(*(torch.from_numpy(part[:, None]) for part in parts))
+
+    def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
+        self._history, self._sentences = self._history[rows.numpy()], self._sentences[rows.numpy()]
+
+    def _reserve(self, rows: int) -> slice:
+        start, self._used = self._used, self._used + rows
+        if self._used > len(self._stores[0]):
+            # Room for outputs as long as the sources. Memory that is never written costs nothing.
+            size = 2 * self._used + rows * self._slots.shape[1]
+            for index, old in enumerate(self._stores):
+                self._stores[index] = np.empty((size, *old.shape[1:]), np.float32)
+                self._stores[index][:start] = old[:start]
+        self._history = np.column_stack([self._history, np.arange(start, self._used)])
+        return slice(start, self._used)

@@ -1,0 +1,95 @@
+"""The tuned paths against plain float32."""
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+import toy
+from llvmlite.binding import get_host_cpu_features
+
+from simp_core.model.building import new_model
+from simp_core.model.controls import Controls
+from simp_core.model.description import Description
+from simp_core.model.folder import read_model, save_model
+from simp_core.rules.table import RuleTable
+from simp_core.search.batches import Batcher
+from simp_core.search.cpu import kernels, linear
+from simp_core.search.cpu.t5 import Int8T5, tuned
+from simp_core.search.engines import in_bfloat16
+
+needs_avx2 = pytest.mark.skipif(not get_host_cpu_features().get("avx2"), reason="needs a CPU with AVX2")
+CONTROLS = Controls(0.9, 0.7, 0.8, 0)
+
+
+def in_8_bits(model):
+    model.backbone = tuned(model.backbone)
+    assert isinstance(model.backbone, Int8T5)
+    return model
+
+
+def best(model, beam_size):
+    sources = [model.source(sentence, CONTROLS) for sentence in toy.SENTENCES]
+    found = sorted(Batcher(model).search(sources, beam_size, [()] * len(sources)))
+    return [hypotheses[0] for _, hypotheses in found]
+
+
+@needs_avx2
+@pytest.mark.parametrize("make", [linear.avx2_linear, linear.onednn_linear])
+@pytest.mark.parametrize("rows", [1, 4, 7, 131])
+def test_a_product_is_exact_at_the_largest_values(make, rows):
+    generator = np.random.default_rng(rows)
+    x = generator.choice([-127, 0, 3, 127], (rows, 48)).astype(np.float32)
+    weight = generator.choice([-63, 1, 63], (32, 48)).astype(np.float32)
+    x[:, :4], weight[:, :4] = 127, 63
+    x *= 2.0 ** generator.integers(-8, 8, (rows, 1))
+    np.testing.assert_allclose(make(torch.from_numpy(weight))(x), x @ weight.T, rtol=1e-6)
+
+
+def test_the_gate_is_gelu():
+    x = torch.linspace(-300, 300, 60_001)
+    found = kernels.gate(torch.cat([x, torch.full_like(x, 2)])[None].numpy())
+    np.testing.assert_allclose(found[0], 2 * F.gelu(x, approximate="tanh"), rtol=1e-4, atol=1e-4)
+
+
+@needs_avx2
+@pytest.mark.parametrize("config", [{}, {"feed_forward_proj": "relu", "tie_word_embeddings": True}])
+def test_it_follows_the_reference_while_beams_move_and_sentences_leave(tmp_path, config):
+    description = Description(backbone={"name": toy.write_backbone(tmp_path, **config)}, memory=None)
+    save_model(new_model(description, RuleTable.of([])), folder := str(tmp_path / "model"))
+    plain, fast = (read_model(folder).assemble() for _ in range(2))
+    sources = [plain.source(text, CONTROLS) for text in [*toy.SENTENCES[:2], " ".join(toy.SENTENCES * 2)]]
+    runs, generator = [m.start(sources) for m in (plain, in_8_bits(fast))], torch.Generator().manual_seed(0)
+    moves = {0: ([0, 0, 1, 1, 2, 2], None), 3: ([1, 0, 3, 3, 5, 4], None), 5: ([1, 1, 5, 4], [0, 2])}
+    rows = 3
+    for step in range(12):
+        tokens = torch.randint(2, 30, (rows, 1), generator=generator)
+        expected, found = (run.advance(tokens).combined for run in runs)
+        assert F.cosine_similarity(expected, found, dim=-1).min() > 0.99
+        if step in moves:
+            kept, sentences = (part and torch.tensor(part) for part in moves[step])
+            rows = len(kept)
+            for run in runs:
+                run.keep(kept, sentences)
+
+
+@needs_avx2
+def test_batch_mates_change_no_bit_in_the_bundled_backbone():
+    model = in_8_bits(read_model("en").assemble())
+    sources = [model.source(s, CONTROLS._replace(length=len(s) / 50)) for s in toy.SENTENCES]
+
+    @torch.inference_mode()
+    def third_query(batch):
+        run = model.start(batch)
+        return [run.advance(torch.full((len(batch), 1), token)).query for token in (0, 37, 19)][-1]
+
+    assert torch.equal(third_query(sources), torch.cat([third_query([source]) for source in sources]))
+
+
+@pytest.mark.parametrize("convert", [pytest.param(in_8_bits, marks=needs_avx2), in_bfloat16])
+@pytest.mark.parametrize("beam_size", [1, 4])
+def test_a_search_finds_what_the_reference_finds(toy_model, convert, beam_size):
+    plain, other = read_model(toy_model).assemble(), convert(read_model(toy_model).assemble())
+    expected, found = best(plain, beam_size), best(other, beam_size)
+    same = [(a.score, b.score) for a, b in zip(expected, found, strict=True) if a.tokens == b.tokens]
+    assert len(same) > len(expected) / 2
+    assert all(0 < abs(a - b) < 0.05 for a, b in same)
