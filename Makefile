@@ -6,7 +6,7 @@ INSTALL := $(BIN)/pip install --quiet --no-compile --constraint constraints.txt
 MODEL_FILES := json safetensors parquet txt
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
 
-.PHONY: demo test test-thorough lint model-en model-ja
+.PHONY: demo test test-thorough lint bench model-en model-ja
 
 demo: .venv/installed
 	$(BIN)/python examples/demo.py
@@ -23,6 +23,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed
+	$(INSTALL) --editable '.[bench]'
+	$(BIN)/python benchmarks/speed.py
 
 # These train the bundled models from the corpora in $SIMP_DATA.
 model-en: .venv/installed

@@ -1,4 +1,4 @@
-"""Builds the pairs, rules, vocabulary and tune set of jobs/recipes/en.yaml from the corpora in $SIMP_DATA."""
+"""Builds English pairs, rules, a vocabulary and the tune set from the corpora in $SIMP_DATA."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""The bundled English model."""
+"""The bundled models."""
 
 import json
 
@@ -36,3 +36,10 @@ def test_it_keeps_layout_addresses_and_characters_that_it_cannot_spell():
     for (text, parts), result in zip(kept.items(), Simplifier.load().simplify(kept), strict=True):
         assert result.text != text
         assert [part for part in parts if part not in result.text] == []
+
+
+def test_the_japanese_model_simplifies_and_copies_a_word_that_it_never_saw():
+    simplifier = Simplifier.load("ja", vocabulary="core", vocabulary_mode="strict")
+    easy, unseen = simplifier.simplify(["兄は高価な書籍を購入した。", "兄は鼈甲を購入した。"])
+    assert (easy.text, easy.status) == ("兄は高い本を買った。", "simplified")
+    assert (unseen.text, unseen.status) == ("兄は鼈甲を買った。", "hard_words")

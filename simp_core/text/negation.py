@@ -21,7 +21,7 @@ _RAREST_STEM = 6.5
 
 
 def negations(text: str, *, ambiguous: bool = False) -> int:
-    """With `ambiguous`, words that a rewrite may put either way count too: "unusual", "harmless", "exempt"."""
+    """With `ambiguous`, words that a rewrite may put either way count too, such as "unusual"."""
     text = text.lower()
     found = _NEGATION.findall(text)
     count = len(found) - ("neither" in found) * found.count("nor")

@@ -9,3 +9,4 @@ steps: 600
 batch_size: 32
 learning_rate: 0.01
 checkpoint_every: 600
+precision: float32

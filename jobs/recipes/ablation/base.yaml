@@ -1,5 +1,4 @@
-# The bundled English model. `make model-en` prepares the data and runs this.
-output: runs/en
+# What the other recipes of benchmarks/ablation.py share.
 pairs:
   - {path: runs/en-data/turkcorpus.parquet, weight: 0.9}
   - {path: runs/en-data/onestop.parquet, weight: 0.9}
@@ -24,14 +23,13 @@ model:
     name: google/flan-t5-small
     revision: 0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab
     adapter_rank: 16
-  memory: {layer: 6, candidates: 15}
+  memory: null
   shortlist: 4000
   beam_size: 1
   levels:
     light: {length: 0.95, similarity: 0.6, difficulty: 0.55}
     medium: {length: 0.9, similarity: 0.47, difficulty: 0.65, split_over: 29}
     strong: {length: 0.8, similarity: 0.45, difficulty: 0.6, split_over: 18}
-steps: 1200
 batch_size: 16
 learning_rate: 0.0015
 checkpoint_every: 400
