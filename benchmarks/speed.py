@@ -40,7 +40,7 @@ class Timing(NamedTuple):
     outputs: list[str]
 
 
-def simp(beam_size: int) -> peers.Engine:
+def simp(beam_size: int | None) -> peers.Engine:
     simplifier = Simplifier.load(beam_size=beam_size)
     return lambda sentences: [result.text or "" for result in simplifier.simplify(sentences)]
 

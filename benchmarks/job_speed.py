@@ -1,0 +1,42 @@
+"""Times `simp simplify` on 20,000 distinct sentences against the engine alone, which gets every eighth.
+
+Start-up is the time of a run over two sentences. Needs $SIMP_DATA.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+from processes import watch
+from speed import System, measure, simp
+
+from simp_core.storage import read_lines
+from simp_core.text.repair import undo_tokenisation
+from simp_core.text.sentences import count_sentences
+
+SENTENCES = 20_000
+
+
+def job(sentences: list[str]) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "in.txt").write_text("\n".join(sentences), encoding="utf-8")
+        started = time.perf_counter()
+        print(watch([sys.executable, "-m", "simp_core", "simplify", f"{folder}/in.txt", f"{folder}/out"]))
+        return time.perf_counter() - started
+
+
+def main(data: Path) -> None:
+    lines = dict.fromkeys(map(undo_tokenisation, read_lines(str(data / "wikipedia/train.src.gz"))[:40_000]))
+    sentences = [line for line in lines if count_sentences(line) == 1][:SENTENCES]
+    alone = measure(System("simp", partial(simp, None), processes=2, stride=8), sentences)
+    start_up, whole = job(sentences[:2]), job(sentences)
+    engine, rate = len(alone.outputs) / alone.seconds, len(sentences) / (whole - start_up)
+    print(f"{len(sentences)} sentences in {whole:.0f} seconds, {start_up:.0f} of them start-up")
+    print(f"{rate:.1f} a second, {rate / engine:.0%} of the engine's {engine:.1f}")
+
+
+if __name__ == "__main__":
+    main(Path(os.environ["SIMP_DATA"]))
