@@ -16,7 +16,7 @@ from simp_core.errors import InputError
 from simp_core.options import Options
 
 Files = Annotated[list[str], Parameter(consume_multiple=True)]
-OptionFlags = Annotated[Options, Parameter(name="*")]
+OptionFlags = Annotated[Options, Parameter(name="*", negative_bool="no-")]
 Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 Share = Annotated[float, Parameter(validator=validators.Number(gte=0, lte=1))]
 Json = Annotated[bool, Parameter(name="--json", help="Print one JSON object.")]

@@ -15,7 +15,7 @@ from simp_core.options import describe_faults
 app = App(
     name="simp",
     help="Rewrites text into simpler language.",
-    default_parameter=Parameter(negative=()),
+    default_parameter=Parameter(negative_bool=(), negative_iterable=()),
     result_action="return_value",
 )
 app.command(simplifying.text)
