@@ -30,9 +30,11 @@ bench: .venv/installed
 
 # These train the bundled models from the corpora in $SIMP_DATA.
 model-en: .venv/installed
+	$(INSTALL) --editable '.[meaning]'
 	$(BIN)/python jobs/prepare_en.py
-	$(BIN)/simp train jobs/recipes/en.yaml
-	cp $(addprefix runs/en/model/*.,$(MODEL_FILES)) simp_core/model/bundled/en/
+	$(BIN)/python jobs/refine_en.py
+	for stage in public formal en; do $(BIN)/simp train jobs/recipes/en/$$stage.yaml || exit; done
+	cp $(addprefix runs/en/en/model/*.,$(MODEL_FILES)) simp_core/model/bundled/en/
 
 model-ja: .venv/installed
 	$(BIN)/python jobs/prepare_ja.py

@@ -10,6 +10,7 @@ from simp_core.evaluation.compare import Scoring, compare
 from simp_core.evaluation.testset import TestSet
 from simp_core.model.description import LevelSettings
 from simp_core.model.folder import read_model
+from simp_core.search.engines import fastest
 from simp_core.search.rewriter import NeuralRewriter, Wishes
 from simp_core.simplifier import Simplifier
 
@@ -17,7 +18,7 @@ TUNE = Path("runs/en-data/tune")
 
 
 def main(name: str, *settings: str) -> None:
-    model = read_model(name).assemble()
+    model = fastest(read_model(name).assemble())
     tests = [
         TestSet.read(f"{TUNE}/{corpus}.orig", [str(path) for path in TUNE.glob(f"{corpus}.[0-9]")])
         for corpus in ("turkcorpus", "asset")

@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 
 from simp_core.model.folder import read_model
-from simp_core.model.memory import Entries
+from simp_core.model.inspection import reads
 from simp_core.rules.matching import find_applications, find_candidates
 from simp_core.training.examples import make_example
 from simp_core.training.pairs import read_aligned_pairs
@@ -18,7 +18,6 @@ from simp_core.training.pairs import read_aligned_pairs
 TUNE = Path("runs/en-data/tune")
 
 
-@torch.inference_mode()
 def main(name: str) -> None:
     model = read_model(name).assemble()
     if not (memory := model.memory):
@@ -38,21 +37,11 @@ def main(name: str) -> None:
         example = make_example(model, pair)
         if not example or not example.writes:
             continue
-        fed = torch.tensor([[model.backbone.start_token, *example.target[:-1]]])
-        runs = model.start([example.source]), model.start([example.source._replace(slots=[])])
-        read, unread = (run.advance(fed) for run in runs)
-        entries = memory.look_up(torch.tensor([example.source.slots or [0]]))
-        # With one-hot values, the read is the attention itself.
-        shares = memory.read(
-            read.query, Entries(entries.keys, torch.eye(entries.keys.shape[1])[None], entries.usable)
-        )
-        columns = runs[0].shortlist.columns(torch.tensor([example.target]))[0]
+        read = reads(model, example.source, example.target)
         for position, slot in example.writes:
             if memory.filled[slot] and slot in example.source.slots:
-                attention.append(shares[0, position, example.source.slots.index(slot)])
-                gains.append(
-                    (read.log_probabilities - unread.log_probabilities)[0, position, columns[position]]
-                )
+                attention.append(read.shares[position, example.source.slots.index(slot)])
+                gains.append(read.gains[position])
     print(dict(counts))
     print(f"the right entry gets {torch.stack(attention).mean():.0%} of the read, at {len(attention)} tokens")
     print(f"the read adds {torch.stack(gains).mean():+.2f} nats to the right token")

@@ -32,3 +32,18 @@ def test_the_beam_notebook_chooses_the_narrowest_beam_that_is_nearly_the_best(tm
     found = run_notebook("beam-sizes.ipynb", RESULTS=tmp_path / results.TABLE)
     assert found["choice"] == {"light": 1, "medium": 1, "strong": 2}
     assert len(found["copies"].lines) == 3
+
+
+def test_the_memory_notebook_shows_a_rule_being_read_where_it_is_applied(capsys):
+    sentence = "The council has purchased additional vehicles."
+    found = run_notebook("rule-memory.ipynb", MODEL="en", SENTENCE=sentence)
+    assert "purchased -> bought" in capsys.readouterr().out
+    place = found["tokens"].index("bought")
+    assert found["attention"]["purchased → bought"].argmax() == place
+    assert found["read"].gains[place] > 0
+
+
+def test_the_memory_notebook_takes_a_sentence_without_rules(toy_model):
+    found = run_notebook("rule-memory.ipynb", MODEL=toy_model, SENTENCE="Our team.")
+    assert found["attention"] == {}
+    assert not found["read"].gains.any()

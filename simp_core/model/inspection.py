@@ -1,10 +1,13 @@
-"""What a model's memory holds."""
+"""What a model's memory holds, and what it reads."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pyarrow.compute as pc
+import torch
+from torch import Tensor
 
-from simp_core.model.network import Model
+from simp_core.model.network import Model, Source
 from simp_core.rules.table import Rule
 
 _TOKENS_SHOWN = 3
@@ -31,3 +34,27 @@ def holdings(model: Model, phrase: str, most: int) -> list[Holding]:
             tokens = [model.tokenizer.decode([token]) for token in best.tolist()]
         found.append(Holding(model.rules[rule], len(slots), tokens))
     return found
+
+
+class Reads(NamedTuple):
+    """`shares` is the attention of each token to the source's stored slots, [tokens, slots]. `gains` is what
+    stored and made entries together add to each token's log-probability."""
+
+    shares: Tensor
+    gains: Tensor
+
+
+@torch.inference_mode()
+def reads(model: Model, source: Source, output: Sequence[int]) -> Reads:
+    """Feeds the model an output's tokens, with the source's entries and without them."""
+    fed = torch.tensor([[model.backbone.start_token, *output[:-1]]])
+    runs = model.start([source]), model.start([source._replace(slots=[], made=[])])
+    read, unread = (run.advance(fed) for run in runs)
+    columns = runs[0].shortlist.columns(torch.tensor([output]))
+    gains = (read.log_probabilities - unread.log_probabilities)[0].gather(1, columns.T).flatten()
+    if not (model.memory and source.slots):
+        return Reads(torch.zeros(len(output), 0), gains)
+    # With one-hot values, the read is the attention itself.
+    entries = model.memory.look_up(torch.tensor([source.slots]))
+    one_hot = entries._replace(values=torch.eye(len(source.slots))[None])
+    return Reads(model.memory.read(read.query, one_hot)[0], gains)

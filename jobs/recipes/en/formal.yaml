@@ -1,13 +1,16 @@
-# The second stage, mostly on the model-written pairs of formal prose.
+# The second stage, mostly on the model-written pairs.
 extends: public.yaml
 output: runs/en/formal
 start_from: runs/en/public/model
 pairs:
   - runs/en-data/refined/formal.parquet
-  - {path: runs/en-data/refined/turkcorpus.parquet, weight: 0.2}
+  - runs/en-data/refined/plain.parquet
+  - {path: runs/en-data/refined/turkcorpus.parquet, weight: 0.3}
   - {path: runs/en-data/refined/onestop.parquet, weight: 0.3}
+  - {path: runs/en-data/refined/wikipedia.parquet, weight: 0.1}
 model:
   shortlist: 3500
-steps: 660
-checkpoint_every: 330
+steps: 2000
+checkpoint_every: 1000
+learning_rate: 0.0008
 seed: 1

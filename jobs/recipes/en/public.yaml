@@ -21,12 +21,13 @@ model:
   backbone:
     name: google/flan-t5-small
     revision: 0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab
-    adapter_rank: 32
+    adapter_rank: 64
   memory: null
   shortlist: 2000
-steps: 450
+steps: 700
 batch_size: 16
-learning_rate: 0.0015
+precision: bfloat16
+learning_rate: 0.001
 decay: none
-checkpoint_every: 450
+checkpoint_every: 700
 keep: last
