@@ -72,6 +72,7 @@ def ctranslate(folder: str, beam_size: int, batch_size: int, threads: int) -> En
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(f"{folder}/tokenizer.json")
+    ids = tokenizer.get_vocab()
     translator = Translator(folder, compute_type="int8", inter_threads=2 // threads, intra_threads=threads)
 
     def run(sentences: Sequence[str]) -> list[str]:
@@ -79,6 +80,6 @@ def ctranslate(folder: str, beam_size: int, batch_size: int, threads: int) -> En
         found = translator.translate_batch(
             sources, max_batch_size=batch_size, beam_size=beam_size, max_decoding_length=_MOST_TOKENS
         )
-        return [tokenizer.decode([*map(tokenizer.token_to_id, own.hypotheses[0])]) for own in found]
+        return [tokenizer.decode([ids[token] for token in own.hypotheses[0]]) for own in found]
 
     return run

@@ -11,7 +11,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-Floats, Indices = NDArray[np.float32], NDArray[np.int64]
+Floats = NDArray[np.float32]
+Indices = NDArray[np.int64]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 ZERO_POINT = 128
 # A matrix product takes this many rows at once.

@@ -88,7 +88,8 @@ class Int8T5(Backbone):
 def _slots(lengths: Indices) -> Indices:
     """Where each sentence's tokens lie, [sentences, longest]. Its last one fills up its row."""
     lengths = lengths[:, None]
-    return lengths.cumsum(0) - lengths + np.minimum(np.arange(lengths.max()), lengths - 1)
+    slots: Indices = lengths.cumsum(0) - lengths + np.minimum(np.arange(lengths.max()), lengths - 1)
+    return slots
 
 
 class _Decoding:
