@@ -178,10 +178,21 @@ def test_the_next_hypothesis_then_a_lighter_level_then_a_wider_beam_then_the_sou
 
 
 def test_no_guard_lets_through_what_the_guard_refuses(simp, fluent_model):
-    source = "The tenant never purchased a residence."
-    free, guarded = (simp("text", source, "--model", fluent_model, *flag)[1] for flag in (["--no-guard"], []))
-    assert "never" not in free
-    assert "never" in guarded
+    # The toy model has seen no sentence like these.
+    sources = [
+        "a nurse purchased the old boat.",
+        "The tenant purchased the river",
+        "Our team the old spring.",
+    ]
+
+    def faults(*flag):
+        outputs = (simp("text", source, "--model", fluent_model, *flag)[1].strip() for source in sources)
+        return [
+            fault for old, new in zip(sources, outputs, strict=True) for fault in Guard(old, EN).faults(new)
+        ]
+
+    assert faults("--no-guard")
+    assert not faults()
 
 
 def test_alternatives_differ_pass_the_guard_and_start_with_the_best(fluent_model):
