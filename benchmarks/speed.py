@@ -49,8 +49,8 @@ def warm_up(load: Callable[[], peers.Engine]) -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     _engines.append(load())
-    # The second sentence loads the word lists of other languages.
-    _engines[0](["The committee subsequently reconvened.", "Die Sitzung wurde leider verschoben."])
+    # A sentence of rare words loads the word lists of other languages.
+    _engines[0](["The committee subsequently reconvened.", "Reconvened subcommittees deliberated."])
 
 
 def work(sentences: Sequence[str]) -> tuple[list[str], int]:

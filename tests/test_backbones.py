@@ -10,10 +10,12 @@ import toy
 
 from simp_core import SimpError, Simplifier
 from simp_core.model.controls import Controls
+from simp_core.model.description import TransformerSettings
 from simp_core.model.folder import read_model, save_model
 from simp_core.model.names import NameFinder
 from simp_core.model.shortlist import NO_TOKEN, Shortlist
 from simp_core.model.stand_ins import StandIns
+from simp_core.model.transformer import Transformer
 from simp_core.search.beam import beam_search
 from simp_core.training.recipe import Recipe
 from simp_core.training.start import first_model
@@ -61,7 +63,9 @@ def test_beams_in_a_batch_score_as_one_sentence_in_one_pass(trained):
 
 
 def test_a_copy_adds_the_probability_of_each_place_to_that_of_its_token():
-    shortlist = Shortlist(torch.zeros(3, 1), None, torch.tensor([[2]]))
+    backbone = Transformer(TransformerSettings(kind="transformer", layers=1, width=2, heads=1, hidden=2), 3)
+    backbone.projection.data = torch.zeros(3, 1)
+    shortlist = Shortlist(backbone, None, torch.tensor([[2]]))
     shortlist.point_to(torch.tensor([[2, 2, NO_TOKEN]]), torch.tensor([[[2.0], [3.0], [99.0]]]).log())
     torch.testing.assert_close(
         shortlist.logits(torch.ones(1, 1, 1)).softmax(-1), torch.tensor([[[1, 1, 6]]]) / 8

@@ -1,11 +1,14 @@
 """The tuned paths against plain float32."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
 import toy
-from llvmlite.binding import get_host_cpu_features
 
 from simp_core.model.building import new_model
 from simp_core.model.controls import Controls
@@ -13,11 +16,11 @@ from simp_core.model.description import Description
 from simp_core.model.folder import read_model, save_model
 from simp_core.rules.table import RuleTable
 from simp_core.search.batches import Batcher
-from simp_core.search.cpu import kernels, linear
+from simp_core.search.cpu import instructions, kernels, linear
 from simp_core.search.cpu.t5 import Int8T5, tuned
 from simp_core.search.engines import in_bfloat16
 
-needs_avx2 = pytest.mark.skipif(not get_host_cpu_features().get("avx2"), reason="needs a CPU with AVX2")
+needs_avx2 = pytest.mark.skipif(not instructions.SUPPORTED, reason="needs a CPU with AVX2")
 CONTROLS = Controls(0.9, 0.7, 0.8, 0)
 
 
@@ -34,15 +37,36 @@ def best(model, beam_size):
 
 
 @needs_avx2
-@pytest.mark.parametrize("make", [linear.avx2_linear, linear.onednn_linear])
 @pytest.mark.parametrize("rows", [1, 4, 7, 131])
-def test_a_product_is_exact_at_the_largest_values(make, rows):
+def test_a_product_is_exact_at_the_largest_values(rows):
     generator = np.random.default_rng(rows)
     x = generator.choice([-127, 0, 3, 127], (rows, 48)).astype(np.float32)
-    weight = generator.choice([-63, 1, 63], (32, 48)).astype(np.float32)
+    weight = generator.choice([-63, 1, 63], (70, 48)).astype(np.float32)
     x[:, :4], weight[:, :4] = 127, 63
     x *= 2.0 ** generator.integers(-8, 8, (rows, 1))
-    np.testing.assert_allclose(make(torch.from_numpy(weight))(x), x @ weight.T, rtol=1e-6)
+    np.testing.assert_allclose(linear.Linear(torch.from_numpy(weight))(x), x @ weight.T, rtol=1e-6)
+
+
+@pytest.mark.skipif(instructions.COLUMNS == 16, reason="the other tests use AVX2 on this CPU")
+def test_the_kernels_also_run_as_plain_avx2():
+    target = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+f16c,+fma"}
+    command = [sys.executable, "-m", "pytest", __file__, "-k", "is_exact or attention_is"]
+    assert (
+        "5 passed" in subprocess.run(command, env=os.environ | target, capture_output=True, text=True).stdout
+    )
+
+
+@needs_avx2
+def test_attention_is_the_softmax_over_each_rows_own_slots():
+    heads = torch.randn(9, 3, 2, 64, generator=torch.Generator().manual_seed(0)).half().float() / 2
+    entries, slots, counts = np.empty((9, 2, 2, 64), np.uint16), np.array([[4, 0, 7], [8, 1, 2]]), [3, 2]
+    kernels.store(heads.numpy(), entries)
+    reach = kernels.Reach(slots, np.arange(2), np.array(counts), np.zeros(2, int))
+    found = kernels.attend(heads[:2].numpy(), entries, reach, np.zeros((1, 2), np.float32))
+    for row, count in enumerate(counts):
+        _, keys, values = heads[slots[row, :count]].permute(1, 2, 0, 3)
+        expected = F.scaled_dot_product_attention(heads[row, 0, :, None], keys, values, scale=1)
+        np.testing.assert_allclose(found[row], expected.flatten(), atol=1e-3)
 
 
 def test_the_gate_is_gelu():

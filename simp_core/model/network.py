@@ -141,7 +141,7 @@ class Run:
             tokens.clamp(min=0), tokens >= 0, controls, model.description.memory_layer
         )
         own = model.pad([sorted(source.own_tokens) for source in sources], NO_TOKEN)
-        self.shortlist = Shortlist(backbone.projection, model.shortlist, own)
+        self.shortlist = Shortlist(backbone, model.shortlist, own)
         if (keys := backbone.pointer_keys(self._decoding.encoded)) is not None:
             self.shortlist.point_to(tokens, keys)
         self._entries = self._made = None

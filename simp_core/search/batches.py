@@ -9,7 +9,7 @@ from simp_core.search.beam import Hypothesis, Prices, beam_search
 from simp_core.search.engines import precision_of
 
 # Source tokens times beams in one batch.
-_BATCH_TOKENS = {"cpu": 2048, "cuda": 65536}
+_BATCH_TOKENS = {"cpu": 4096, "cuda": 65536}
 
 
 class Batcher:

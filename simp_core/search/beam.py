@@ -70,15 +70,15 @@ class _Sentence:
     def _priced(
         self, best: Sequence[tuple[float, int, int]]
     ) -> list[tuple[float, int, int, tuple[str, ...]]]:
-        """Prices only lower a total, so no more are asked for once enough continuations were free."""
+        """Prices only lower a total, so no more are asked for once there are free ones for every beam."""
         priced, free = [], 0
         for total, beam, token in best:
-            if free == 2 * self._size or total == -math.inf:
+            if free == self._size or total == -math.inf:
                 break
             steps = [own.step(s, token) for own, s in zip(self._prices, self.beams[beam].states, strict=True)]
             if (price := sum(step[0] for step in steps)) < math.inf:
                 priced.append((total - price, beam, token, tuple(step[1] for step in steps)))
-            free += not price
+            free += not price and token != self._end_token
         return sorted(priced, key=lambda continuation: -continuation[0])[: 2 * self._size]
 
 

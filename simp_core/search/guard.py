@@ -14,7 +14,7 @@ from simp_core.text.language import Language, Word
 from simp_core.text.negation import negated_stems
 from simp_core.text.protected import protected_spans
 from simp_core.text.units import units
-from simp_core.text.words import has_letters, is_function_word, tokens, words
+from simp_core.text.words import has_letters, is_function_word, keys, words
 
 _ENDING = re.compile(r"([.!?:;,…。！？．：、]?)[\s\"'”’)\]」』）]*$")
 _SENTENCE_END = re.compile(r"(?<=[.!?。！？])\s+(?![a-z])")
@@ -35,6 +35,7 @@ class Guard:
 
     def __init__(self, source: str, language: Language) -> None:
         self._source, self._language = source, language
+        self._verdicts: dict[str, bool] = {}
 
     def faults(self, output: str) -> Iterator[str]:
         """The names of the checks that the output fails. They run only as far as they are asked for."""
@@ -65,11 +66,15 @@ class Guard:
             settled = start
             if new_numbers(self._source, word, self._language):
                 return False
-        return not (self._language.new_names(self._source, settled) or self._repeats(settled))
+        if settled not in self._verdicts:
+            self._verdicts[settled] = not (
+                self._language.new_names(self._source, settled) or self._repeats(settled)
+            )
+        return self._verdicts[settled]
 
     @cached_property
     def _words(self) -> set[str]:
-        return {*self._source.lower().split(), *(token.key for token in tokens(self._source))}
+        return {*self._source.lower().split(), *keys(self._source)}
 
     @cached_property
     def _source_repeats(self) -> Counter[tuple[str, ...]]:
@@ -173,8 +178,8 @@ def _is_content(word: str) -> bool:
 
 
 def _phrases(text: str, length: int) -> Counter[tuple[str, ...]]:
-    keys = [token.key for token in tokens(text)]
-    return Counter(zip(*(keys[start:] for start in range(length)), strict=False))
+    found = keys(text)
+    return Counter(zip(*(found[start:] for start in range(length)), strict=False))
 
 
 def _doubles(text: str) -> int:

@@ -24,9 +24,14 @@ def tokens(text: str) -> list[Token]:
     return [Token(match[0], match.start(), match.end()) for match in _TOKEN.finditer(text)]
 
 
+def keys(text: str) -> list[str]:
+    """Each token's key."""
+    return _TOKEN.findall(text.lower().replace("’", "'"))
+
+
 def words(text: str) -> list[str]:
     """The words and numbers of a text, in lower case."""
-    return [token.key for token in tokens(text) if token.text[0].isalnum()]
+    return [key for key in keys(text) if key[0].isalnum()]
 
 
 def has_letters(text: str) -> bool:

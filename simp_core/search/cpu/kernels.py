@@ -11,12 +11,16 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from simp_core.search.cpu.instructions import CACHE_LINE, add_weighted, dot, half_bits, prefetch
+
 Floats = NDArray[np.float32]
+Halves = NDArray[np.uint16]
+"""The bits of float16, which Numba lacks."""
 Indices = NDArray[np.int64]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-ZERO_POINT = 128
-# A matrix product takes this many rows at once.
-ROWS = 4
+_LARGEST_HALF = 65504
+# Slots are fetched this far ahead, since they lie scattered in memory.
+_AHEAD = 2
 _f = np.float32
 
 
@@ -50,22 +54,12 @@ def _exp(x: np.float32) -> np.float32:
 
 
 @compiled
-def quantise(x: Floats) -> tuple[NDArray[np.uint8], Floats]:
-    """Each row as bytes around ZERO_POINT, and its scale. Rows with the scale 0 fill up to ROWS."""
-    rows = -(-len(x) // ROWS) * ROWS
-    output, scales = np.empty((rows, x.shape[1]), np.uint8), np.zeros((rows, 1), np.float32)
-    # The largest magnitude has the largest bits, and a maximum of integers can be vectorised.
-    bits, top = x.view(np.int32), np.empty(1, np.int32)
-    for row in range(len(x)):
-        most = np.int32(0)
-        for i in range(x.shape[1]):
-            most = max(most, np.int32(bits[row, i] & 0x7FFFFFFF))
-        top[0] = most
-        scales[row] = max(top.view(np.float32)[0], _f(1e-12)) / _f(127)
-        factor = _f(1) / scales[row, 0]
-        for i in range(x.shape[1]):
-            output[row, i] = np.int32(x[row, i] * factor + _f(ZERO_POINT + 0.5))
-    return output, scales
+def store(heads: Floats, entries: Halves) -> None:
+    """Writes the last two parts of [rows, parts, heads, head width], the keys and values, in float16."""
+    for row in range(len(heads)):
+        values, bits = heads[row, -2:].reshape(-1), entries[row].reshape(-1)
+        for i in range(len(bits)):
+            bits[i] = half_bits(min(max(values[i], _f(-_LARGEST_HALF)), _f(_LARGEST_HALF)))
 
 
 @compiled
@@ -94,35 +88,48 @@ def gate(x: Floats) -> Floats:
     return output
 
 
-@compiled
-def attend(queries: Floats, entries: Floats, reach: Reach, bias: Floats) -> Floats:
+def attend(queries: Floats, entries: Halves, reach: Reach, bias: Floats) -> Floats:
     """`queries` are [rows, 1 or more, heads, head width], of which the first part is read, and `entries`
-    [slots, 2 or more, heads, head width], of which the last two are. `bias` is [heads, distances], with the
-    distance 0 in the middle."""
+    [slots, 2, heads, head width]. `bias` is [distances, heads], with the distance 0 in the middle."""
+    # A tuple's length is part of its type, which makes the head width a constant of the machine code.
+    return _attend(queries, entries, *reach, bias, (0,) * (queries.shape[-1] // 8))
+
+
+@compiled
+def _attend(
+    queries: Floats,
+    entries: Halves,
+    all_slots: Indices,
+    groups: Indices,
+    counts: Indices,
+    places: Indices,
+    bias: Floats,
+    eighths: tuple[int, ...],
+) -> Floats:
     rows, _, heads, width = queries.shape
-    key, value = entries.shape[1] - 2, entries.shape[1] - 1
-    output = np.zeros((rows, heads, width), np.float32)
-    weights = np.empty((heads, reach.slots.shape[1]), np.float32)
+    output = np.zeros((rows, heads * width), np.float32)
+    weights = np.empty((heads, all_slots.shape[1]), np.float32)
+    start, size = entries.ctypes.data, entries.strides[0]
     for row in range(rows):
-        slots, count = reach.slots[reach.groups[row]], reach.counts[row]
-        first = bias.shape[1] // 2 - reach.places[row]
+        slots, count, first = all_slots[groups[row]], counts[row], len(bias) // 2 - places[row]
+        query = queries.ctypes.data + row * queries.strides[0]
+        sums = output.ctypes.data + row * output.strides[0]
         for j in range(count):
-            slot, distance = slots[j], min(max(first + j, 0), bias.shape[1] - 1)
+            for line in range(0, size, CACHE_LINE):
+                prefetch(start + slots[min(j + _AHEAD, count - 1)] * size + line)
+            keys, distance = start + slots[j] * size, min(max(first + j, 0), len(bias) - 1)
             for head in range(heads):
-                score = _f(0)
-                for i in range(width):
-                    score += queries[row, 0, head, i] * entries[slot, key, head, i]
-                weights[head, j] = score + bias[head, distance]
+                score = dot(query + 4 * width * head, keys + 2 * width * head, eighths)
+                weights[head, j] = score + bias[distance, head]
         for head in range(heads):
             _softmax(weights[head, :count])
         for j in range(count):
-            slot = slots[j]
+            values = start + slots[j] * size + size // 2
             for head in range(heads):
                 weight = weights[head, j]
                 if weight > _f(1e-4):
-                    for i in range(width):
-                        output[row, head, i] += weight * entries[slot, value, head, i]
-    return output.reshape(rows, heads * width)
+                    add_weighted(sums + 4 * width * head, values + 2 * width * head, weight, eighths)
+    return output
 
 
 @compiled

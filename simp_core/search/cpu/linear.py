@@ -1,50 +1,75 @@
-"""A linear map in 8-bit integers, with a scale for each row of the input and of the weight."""
+"""A linear map in 8-bit integers, with a scale for each row of the input and of the weight.
 
-from collections.abc import Callable
+The libraries repack the weight, or look up a plan, at every call, which costs more than a small product.
+"""
 
+import numpy as np
 import torch
-from llvmlite.binding import get_host_cpu_features
+import torch.nn.functional as F
+from numpy.typing import NDArray
 from torch import Tensor
 
-from simp_core.search.cpu import avx2
-from simp_core.search.cpu.kernels import ZERO_POINT, Floats, quantise
+from simp_core.search.cpu.instructions import COLUMNS, ROWS, tile
+from simp_core.search.cpu.kernels import Floats, compiled
 
-Linear = Callable[[Floats], Floats]
 # AVX2 adds two products in 16 bits, which larger weights would overflow.
 _LARGEST_WEIGHT = 63
+_ZERO_POINT = 128
+_CACHED_ROWS = 128
+_f = np.float32
 
 
-def _quantise_weight(weight: Tensor) -> tuple[Tensor, Tensor]:
-    scales = weight.abs().amax(1).clamp(min=1e-12) / _LARGEST_WEIGHT
-    return (weight / scales[:, None]).round_().to(torch.int8), scales
+class Linear:
+    """The weight lies as [outputs / COLUMNS, inputs / 4, COLUMNS, 4], the order in which it is read."""
+
+    def __init__(self, weight: Tensor) -> None:
+        self._outputs = len(weight)
+        if spare := -len(weight) % COLUMNS:
+            weight = F.pad(weight, (0, 0, 0, spare))
+        scales = weight.abs().amax(1).clamp(min=1e-12) / _LARGEST_WEIGHT
+        whole = (weight / scales[:, None]).round_().to(torch.int8)
+        panels = whole.view(torch.int32).view(len(whole) // COLUMNS, COLUMNS, -1).transpose(1, 2)
+        starts = whole.sum(1, dtype=torch.int32) * -_ZERO_POINT
+        self._packed = panels.contiguous().numpy(), starts.numpy(), scales.numpy()
+
+    def __call__(self, x: Floats) -> Floats:
+        return np.ascontiguousarray(_multiply(x, *self._packed)[: len(x), : self._outputs])
 
 
-def avx2_linear(weight: Tensor) -> Linear:
-    whole, scales = (part.numpy() for part in _quantise_weight(weight))
-    panels, offsets = avx2.pack(whole)
-    return lambda x: avx2.multiply(*quantise(x), panels, offsets, scales)[: len(x)]
+@compiled
+def _quantise(x: Floats) -> tuple[NDArray[np.uint8], Floats]:
+    """Each row as bytes around the zero point, and its scale. Rows with the scale 0 fill up the last tile."""
+    rows = -(-len(x) // ROWS) * ROWS
+    output, scales = np.empty((rows, x.shape[1]), np.uint8), np.zeros(rows, np.float32)
+    # The largest magnitude has the largest bits, and a maximum of integers can be vectorised.
+    bits, top = x.view(np.int32), np.empty(1, np.int32)
+    for row in range(len(x)):
+        most = np.int32(0)
+        for i in range(x.shape[1]):
+            most = max(most, np.int32(bits[row, i] & 0x7FFFFFFF))
+        top[0] = most
+        scales[row] = max(top.view(np.float32)[0], _f(1e-12)) / _f(127)
+        factor = _f(1) / scales[row]
+        for i in range(x.shape[1]):
+            output[row, i] = np.int32(x[row, i] * factor + _f(_ZERO_POINT + 0.5))
+    return output, scales
 
 
-def onednn_linear(weight: Tensor) -> Linear:
-    whole, scales = _quantise_weight(weight)
-    packed = torch.ops.onednn.qlinear_prepack(whole, None), scales, torch.zeros(len(weight), dtype=torch.long)
-
-    def linear(x: Floats) -> Floats:
-        rows, row_scales = quantise(x)
-        output: Floats = torch.ops.onednn.qlinear_pointwise.default(
-            torch.from_numpy(rows), 1.0, ZERO_POINT, *packed, None, 1.0, 0, torch.float32, "none", [], ""
-        ).numpy()
-        output *= row_scales
-        return output[: len(x)]
-
-    return linear
-
-
-def best_linear() -> Callable[[Tensor], Linear] | None:
-    """oneDNN where it has instructions for 8-bit sums of products. None on a CPU without AVX2."""
-    features = get_host_cpu_features()
-    if (features.get("avx512vnni") or features.get("avxvnni")) and hasattr(
-        torch.ops.onednn, "qlinear_prepack"
-    ):
-        return onednn_linear
-    return avx2_linear if features.get("avx2") else None
+@compiled
+def _multiply(x: Floats, panels: NDArray[np.int32], starts: NDArray[np.int32], scales: Floats) -> Floats:
+    whole, row_scales = _quantise(x)
+    (rows, inputs), outputs = whole.shape, len(scales)
+    output = np.empty((rows, outputs), np.float32)
+    for block in range(0, rows, _CACHED_ROWS):
+        for first in range(0, outputs, COLUMNS):
+            for top in range(block, min(block + _CACHED_ROWS, rows), ROWS):
+                tile(
+                    whole.ctypes.data + top * inputs,
+                    inputs,
+                    panels.ctypes.data + first * inputs,
+                    starts.ctypes.data + 4 * first,
+                    (row_scales.ctypes.data + 4 * top, scales.ctypes.data + 4 * first),
+                    output.ctypes.data + 4 * (top * outputs + first),
+                    outputs,
+                )
+    return output

@@ -1,0 +1,137 @@
+"""The innermost loops, written in vector instructions, for which Numba has no syntax. They take addresses."""
+
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
+from numba.extending import intrinsic
+
+_FEATURES = (numba.config.CPU_FEATURES or get_host_cpu_features()).split(",")
+SUPPORTED = "+avx2" in _FEATURES and "+f16c" in _FEATURES
+_VNNI = "+avx512vnni" in _FEATURES
+# A tile of a matrix product is as large as the registers can hold: two vectors of sums for each row.
+ROWS, COLUMNS = (8, 32) if _VNNI else (4, 16)
+CACHE_LINE = 64
+_LANES = COLUMNS // 2
+_WORD, _FLOAT, _HALF = ir.IntType(32), ir.FloatType(), ir.HalfType()
+
+
+class _Code:
+    def __init__(self, builder: Any) -> None:
+        self.builder = builder
+
+    def at(self, kind: Any, address: Any, *offsets: Any) -> Any:
+        for offset in offsets:
+            address = self.builder.add(address, address.type(offset) if isinstance(offset, int) else offset)
+        return self.builder.inttoptr(address, kind.as_pointer())
+
+    def load(self, kind: Any, address: Any, *offsets: Any) -> Any:
+        return self.builder.load(self.at(kind, address, *offsets), align=1)
+
+    def store(self, value: Any, address: Any, *offsets: Any) -> None:
+        self.builder.store(value, self.at(value.type, address, *offsets), align=1)
+
+    def spread(self, value: Any, lanes: int) -> Any:
+        empty = ir.VectorType(value.type, lanes)(None)
+        first = self.builder.insert_element(empty, value, _WORD(0))
+        return self.builder.shuffle_vector(first, empty, ir.VectorType(_WORD, lanes)(None))
+
+    def call(self, name: str, kind: Any, *arguments: Any) -> Any:
+        shape = ir.FunctionType(kind, [argument.type for argument in arguments])
+        function = cgutils.get_or_insert_function(self.builder.module, shape, f"llvm.{name}")
+        return self.builder.call(function, arguments, fastmath=("fast",) if kind == _FLOAT else ())
+
+    def prefetch(self, address: Any, *offsets: Any) -> None:
+        """Asks for a line to be read into the second-level cache. Any address is harmless."""
+        place = self.at(ir.IntType(8), address, *offsets)
+        self.call("prefetch.p0", ir.VoidType(), place, _WORD(0), _WORD(2), _WORD(1))
+
+    def widened(self, address: Any, lanes: int) -> Any:
+        halves = self.load(ir.VectorType(_HALF, lanes), address)
+        return self.builder.fpext(halves, ir.VectorType(_FLOAT, lanes))
+
+    def add_products(self, sums: Any, unsigned: Any, signed: Any) -> Any:
+        """Adds to each lane the four products of its bytes."""
+        if _VNNI:
+            return self.call("x86.avx512.vpdpbusd.512", sums.type, sums, unsigned, signed)
+        byte, short = ir.VectorType(ir.IntType(8), 32), ir.VectorType(ir.IntType(16), 16)
+        factors = (self.builder.bitcast(factor, byte) for factor in (unsigned, signed))
+        pairs = self.call("x86.avx2.pmadd.ub.sw", short, *factors)
+        return self.builder.add(sums, self.call("x86.avx2.pmadd.wd", sums.type, pairs, short([1] * 16)))
+
+
+def _tile(
+    _: Any, x: Any, inputs: Any, panel: Any, starts: Any, scales: Any, output: Any, outputs: Any
+) -> Any:
+    """ROWS rows of bytes times a panel of COLUMNS outputs. `scales` has those of the rows and the columns."""
+
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        x, inputs, panel, starts, scales, output, outputs = arguments
+        code, number, halves = _Code(builder), inputs.type, (0, 4 * _LANES)
+        words, floats = ir.VectorType(_WORD, _LANES), ir.VectorType(_FLOAT, _LANES)
+        sums = [
+            [cgutils.alloca_once_value(builder, code.load(words, starts, half)) for half in halves]
+            for _ in range(ROWS)
+        ]
+        with cgutils.for_range_slice(builder, number(0), inputs, number(4)) as (place, _):
+            start = builder.add(panel, builder.mul(place, number(COLUMNS)))
+            weights = [code.load(words, start, half) for half in halves]
+            for line in range(0, 4 * COLUMNS, CACHE_LINE):
+                code.prefetch(start, builder.mul(inputs, number(COLUMNS)), line)
+            for row, own in enumerate(sums):
+                four = code.spread(code.load(_WORD, x, builder.mul(inputs, number(row)), place), _LANES)
+                for weight, total in zip(weights, own, strict=True):
+                    builder.store(code.add_products(builder.load(total), four, weight), total)
+        row_scales, column_scales = cgutils.unpack_tuple(builder, scales)
+        for row, own in enumerate(sums):
+            row_scale = code.spread(code.load(_FLOAT, row_scales, 4 * row), _LANES)
+            for half, total in zip(halves, own, strict=True):
+                value = builder.sitofp(builder.load(total), floats)
+                value = builder.fmul(builder.fmul(value, code.load(floats, column_scales, half)), row_scale)
+                code.store(value, output, builder.mul(outputs, number(4 * row)), half)
+
+    word = numba.intp
+    return numba.void(word, word, word, word, numba.types.UniTuple(word, 2), word, word), write
+
+
+def _dot(_: Any, query: Any, key: Any, head: Any) -> Any:
+    """Of float32 and float16. `head` is any tuple with an item for every eight values."""
+    lanes = 8 * len(head)
+
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        code = _Code(builder)
+        key = code.widened(arguments[1], lanes)
+        products = builder.fmul(code.load(key.type, arguments[0]), key)
+        return code.call(f"vector.reduce.fadd.v{lanes}f32", _FLOAT, _FLOAT(0), products)
+
+    return numba.float32(numba.intp, numba.intp, head), write
+
+
+def _add_weighted(_: Any, output: Any, value: Any, weight: Any, head: Any) -> Any:
+    """Adds float16 values, times a weight, to float32."""
+    lanes = 8 * len(head)
+
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        code = _Code(builder)
+        weighted = builder.fmul(code.widened(arguments[1], lanes), code.spread(arguments[2], lanes))
+        code.store(builder.fadd(code.load(weighted.type, arguments[0]), weighted), arguments[0])
+
+    return numba.void(numba.intp, numba.intp, numba.float32, head), write
+
+
+def _half_bits(_: Any, value: Any) -> Any:
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(builder.fptrunc(arguments[0], _HALF), ir.IntType(16))
+
+    return numba.uint16(numba.float32), write
+
+
+def _prefetch(_: Any, address: Any) -> Any:
+    return numba.void(numba.intp), lambda context, builder, signature, own: _Code(builder).prefetch(*own)
+
+
+tile, dot, add_weighted, half_bits, prefetch = map(
+    intrinsic, (_tile, _dot, _add_weighted, _half_bits, _prefetch)
+)
