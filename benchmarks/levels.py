@@ -1,6 +1,6 @@
 """Scores settings of a level on the held-out tune sources that jobs/prepare_en.py wrote.
 
-Usage: levels.py MODEL SETTING..., where a setting is LENGTH,SIMILARITY,DIFFICULTY[,SPLIT_OVER[,BEAM_SIZE]].
+Usage: levels.py MODEL LENGTH,SIMILARITY,DIFFICULTY,SPLIT_OVER,BEAM_SIZE,CAUTION ...
 """
 
 import sys
@@ -24,13 +24,11 @@ def main(name: str, *settings: str) -> None:
         for corpus in ("turkcorpus", "asset")
     ]
     for setting in settings:
-        length, similarity, difficulty, *rest = map(float, setting.split(","))
-        split_over, beam_size = (*map(int, rest), *(0, 1)[len(rest) :])
-        level = LevelSettings(
-            length=length, similarity=similarity, difficulty=difficulty, split_over=split_over or None
-        )
+        length, similarity, difficulty, split_over, beam_size, caution = setting.split(",")
+        values = {"length": length, "similarity": similarity, "difficulty": difficulty, "caution": caution}
+        level = LevelSettings.parse({**values, "split_over": int(split_over) or None}, setting)
         # The two corpora have the same sources, but for some capitals and spaces.
-        results = Simplifier(NeuralRewriter(model, level, beam_size, Wishes(guard=True))).simplify(
+        results = Simplifier(NeuralRewriter(model, level, int(beam_size), Wishes(guard=True))).simplify(
             tests[1].sources
         )
         outputs = {name: [result.text or "" for result in results]}

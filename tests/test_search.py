@@ -152,3 +152,15 @@ def test_after_running_out_of_memory_batches_are_smaller_and_outputs_the_same(to
     monkeypatch.setattr("simp_core.search.batches.beam_search", cramped)
     assert Simplifier.load(toy_model, guard=False).simplify(toy.SENTENCES) == expected
     assert sizes[:3] == [12, 6, 3]
+
+
+def test_caution_multiplies_the_log_probability_of_each_token_that_the_source_lacks(model):
+    sources = [model.source(sentence, CONTROLS) for sentence in ("Our team.", toy.SENTENCES[0])]
+    plain, cautious = (model.start([source._replace(caution=c) for source in sources]) for c in (0, 0.5))
+    start = torch.full((2, 1), model.backbone.start_token)
+    factors = (cautious.advance(start).log_probabilities / plain.advance(start).log_probabilities)[:, 0]
+    for source, row, tokens in zip(
+        sources, factors, plain.shortlist.tokens(torch.arange(factors.shape[1]).expand(2, -1)), strict=True
+    ):
+        expected = [1 if token in source.tokens else 1.5 for token in tokens[tokens >= 0].tolist()]
+        assert row[tokens >= 0].tolist() == pytest.approx(expected)

@@ -186,3 +186,18 @@ def test_an_epoch_shows_each_file_as_often_as_its_weight_says(tmp_path, monkeypa
 def test_a_mistake_in_a_recipe_is_named(recipe_file, override, message):
     with pytest.raises(SimpError, match=message):
         open_run(Recipe.read(recipe_file, [override]))
+
+
+def test_a_recipe_without_a_backbone_keeps_all_that_its_start_knows(recipe_file, fluent_model, tmp_path):
+    values = {
+        "output": str(tmp_path / "run"),
+        "start_from": fluent_model,
+        "pairs": toy.write_lines(tmp_path / "own.tsv", ["Our team got the boat.\tOur team got a car."] * 16),
+        "validation": Recipe.read(recipe_file).validation,
+        "steps": 1,
+        "model": {"beam_size": 3},
+    }
+    start, model = open_model(fluent_model), first_model(Recipe.parse(values, "tuning"))
+    assert model.description == start.description.model_copy(update={"beam_size": 3})
+    assert start.memory.filled.any()
+    torch.testing.assert_close(model.state_dict(), start.state_dict())

@@ -62,6 +62,8 @@ class LevelSettings(Settings):
     difficulty: float = Field(gt=0)
     split_over: int | None = Field(default=None, ge=1)
     """Asks for one more sentence each time the source passes this many words."""
+    caution: float = Field(default=0, ge=0)
+    """A token that the source lacks has its log-probability multiplied by one more than this."""
 
 
 DEFAULT_LEVELS: dict[Level, LevelSettings] = {

@@ -33,6 +33,8 @@ class Source(NamedTuple):
     made: list[Entry]
     own_tokens: set[int]
     """What it adds to the model's shortlist."""
+    caution: float = 0
+    """As in a level's settings."""
 
 
 class Step(NamedTuple):
@@ -144,7 +146,10 @@ class Run:
         self.shortlist = Shortlist(backbone, model.shortlist, own)
         if (keys := backbone.pointer_keys(self._decoding.encoded)) is not None:
             self.shortlist.point_to(tokens, keys)
-        self._entries = self._made = None
+        self._entries = self._made = self._doubt = None
+        if any(source.caution for source in sources):
+            cautions = values.new_tensor([[source.caution] for source in sources])
+            self._doubt = 1 + cautions[..., None] * self.shortlist.lacking(tokens)[:, None]
         if self._memory:
             self._entries = self._memory.look_up(model.pad([source.slots for source in sources], NO_SLOT))
         if any(source.made for source in sources):
@@ -166,6 +171,8 @@ class Run:
         scores = self.shortlist.logits(output).float().log_softmax(-1)
         if self._made:
             scores = self._made.read(tokens, query, scores)
+        if self._doubt is not None:
+            scores = scores * self._doubt
         return Step(*(part.view(*tokens.shape, -1) for part in (scores, query, output)))
 
     def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
@@ -175,4 +182,5 @@ class Run:
         if sentences is not None:
             self._sentences = len(sentences)
             self.shortlist.keep(sentences)
+            self._doubt = None if self._doubt is None else self._doubt[sentences]
             self._entries = self._entries and self._entries.select(sentences)

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import pairwise
 
 from simp_core.metrics.facts import new_numbers
@@ -12,6 +12,7 @@ from simp_core.model.stand_ins import is_stand_in
 from simp_core.rules.matching import find_changes
 from simp_core.text.language import Language, Word
 from simp_core.text.negation import negated_stems
+from simp_core.text.opposites import swaps_opposites
 from simp_core.text.protected import protected_spans
 from simp_core.text.units import units
 from simp_core.text.words import has_letters, is_function_word, keys, words
@@ -23,11 +24,20 @@ _DANGLING = re.compile(
 )
 _FREQUENCY = re.compile(r"\b(?:once|twice) (?:an?|per|each|every|daily|weekly|monthly|yearly)\b|\btwice\b")
 _DOUBLED = re.compile(
-    r"\b(?!(?:more|less|again) and)([^\W\d]{2,})(?:,| and| or|, and|, or)? \1\b", re.IGNORECASE
+    r"\b(?!(?:more|less|again) and)([^\W\d]{2,})(?:,| and| or|, and|, or)? \1\b"
+    r"|\b(only|out|also|back|later|still)\b(?: \w+){1,3} \2\b",
+    re.IGNORECASE,
+)
+_FRAGMENT = re.compile(
+    r"(?:Also|And|But|Or|Then),? (?:to|is|are|was|were|has|had|includes?|[a-z]+ed)\b[^,]*$"
+    r"|(?:Which|Whose|Including|Such as|As well as|If not, but)\b[^?]*$"
+    r"|(?:If|When|While|Although|Though|Because|Unless|Whereas) [^,?]*$"
 )
 _BRACKETS = dict(zip("([「『（“", ")]」』）”", strict=True))
 # A split may repeat its subject, but not this many words.
 _LONG_REPEAT = 6
+# A stretch of the source with this many content words says something, and may not just vanish.
+_CLAUSE_WORDS = 5
 
 
 class Guard:
@@ -43,9 +53,12 @@ class Guard:
             "numbers": self._changes_number,
             "units": self._changes_unit,
             "negation": self._changes_negation,
+            "opposites": partial(swaps_opposites, self._source),
             "names": self._changes_name,
             "repeats": self._repeats,
             "ending": self._stops_early,
+            "fragment": self._adds_fragment,
+            "omission": self._omits_clause,
             "protected": self._changes_protected,
         }
         return (name for name, fails in checks.items() if fails(output))
@@ -155,6 +168,21 @@ class Guard:
             _ending(output) != _ending(source)
             or len(_DANGLING.findall(output)) > len(_DANGLING.findall(source))
             or _unclosed(output) > _unclosed(source)
+        )
+
+    def _adds_fragment(self, output: str) -> bool:
+        old, new = (
+            sum(bool(_FRAGMENT.match(sentence)) for sentence in _SENTENCE_END.split(text))
+            for text in (self._source, output)
+        )
+        return new > old
+
+    def _omits_clause(self, output: str) -> bool:
+        old, new = words(self._source), words(output)
+        return any(
+            sum(_is_content(old[place]) and old[place] not in new for place in change.old) >= _CLAUSE_WORDS
+            and not any(_is_content(new[place]) for place in change.new)
+            for change in find_changes(old, new)
         )
 
     def _changes_protected(self, output: str) -> bool:

@@ -112,9 +112,10 @@ class NeuralRewriter:
 
     def _try(self, tasks: dict[int, _Task], attempt: _Attempt, count: int) -> dict[int, list[Result]]:
         """The results of those tasks that got any."""
-        places, rules = list(tasks), self._wishes.rules
+        places, rules, level = list(tasks), self._wishes.rules, attempt.level
         sources = [
-            self._model.source(t.hidden, request(attempt.level, t.draft), rules) for t in tasks.values()
+            self._model.source(task.hidden, request(level, task.draft), rules)._replace(caution=level.caution)
+            for task in tasks.values()
         ]
         prices = [self._prices(task, attempt) for task in tasks.values()]
         return {

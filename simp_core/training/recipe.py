@@ -8,6 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from simp_core import storage
 from simp_core.errors import InputError
 from simp_core.evaluation.testset import TestSet
+from simp_core.model import folder as model_folder
 from simp_core.model.description import Description, PretrainedSettings
 from simp_core.options import LanguageCode, Settings
 from simp_core.text.language import NAMES
@@ -75,6 +76,21 @@ class Recipe(Settings):
     keep: Literal["best", "last"] = "best"
     """The checkpoint that becomes the model: the best by validation SARI, or the last."""
     include_backbone: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_from_start(cls, values: Any) -> Any:
+        """A recipe that names no backbone gets the `model` keys, rules and vocabulary of `start_from`."""
+        start, own = values.get("start_from"), values.get("model") or {}
+        if not (isinstance(start, str) and isinstance(own, dict)) or "backbone" in own:
+            return values
+        folder = model_folder.find_model(start)
+        names = {"rules": model_folder.RULES, "vocabulary": model_folder.VOCABULARY}
+        files = {
+            key: path for key, name in names.items() if storage.is_file(path := storage.join(folder, name))
+        }
+        theirs = model_folder.read_description(folder).model_dump()
+        return {**files, **values, "model": {**theirs, **own}}
 
     @field_validator("pairs", mode="before")
     @classmethod

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 import torch
 
+from simp_core import storage
 from simp_core.errors import InputError
 from simp_core.model.building import new_model
 from simp_core.model.description import PretrainedSettings
-from simp_core.model.folder import SEEN, find_model, open_model, read_words
+from simp_core.model.folder import RULES, SEEN, find_model, open_model, read_words
 from simp_core.model.network import Model
 from simp_core.model.tokenizer import Tokenizer
 from simp_core.rules.importing import read_rules
@@ -50,6 +51,12 @@ def first_model(recipe: Recipe) -> Model:
         texts = (side for pair in schedule.pairs() for side in pair)
         tokenizer = train_tokenizer(description.backbone, texts, description.language)
     applied = _applied_rules(rules, schedule.pairs(), description.candidates) if description.memory else set()
+    if (
+        base
+        and description.memory
+        and recipe.rules == storage.join(find_model(recipe.start_from or ""), RULES)
+    ):
+        applied.update(base.rules_with_slots())
     torch.manual_seed(recipe.seed)
     model = new_model(description, rules, tokenizer, applied)
     if model.shortlist is not None:

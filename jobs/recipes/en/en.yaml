@@ -2,13 +2,20 @@
 extends: formal.yaml
 output: runs/en/en
 start_from: runs/en/formal/model
+pairs:
+  - runs/en-data/refined/formal.parquet
+  - runs/en-data/refined/plain.parquet
+  - {path: runs/en-data/refined/turkcorpus.parquet, weight: 0.6}
+  - {path: runs/en-data/refined/onestop.parquet, weight: 0.7}
+  - {path: runs/en-data/refined/medical.parquet, weight: 0.5}
+  - {path: runs/en-data/refined/wikipedia.parquet, weight: 0.1}
 rules: runs/en-data/refined/rules.parquet
 vocabulary: runs/en-data/refined/core.txt
 model:
   memory: {layer: 6, hide: 0.2}
   shortlist: 4000
-steps: 1500
-checkpoint_every: 750
+steps: 1150
+checkpoint_every: 1150
 learning_rate: 0.0006
 decay: linear
 seed: 2
