@@ -38,7 +38,7 @@ class Scoring(NamedTuple):
     follow: float = 4.0
 
 
-# Fitted for the bundled English model on tune sentences. Training with `memory.hide` starts from these.
+# Fitted for flan-t5-small on tune sentences. Training with `memory.hide` starts from these.
 SCORING = Scoring()
 
 
