@@ -49,7 +49,7 @@ class Guard:
 
     def faults(self, output: str) -> Iterator[str]:
         """The names of the checks that the output fails. They run only as far as they are asked for."""
-        checks = {
+        checks: dict[str, Callable[[str], bool]] = {
             "numbers": self._changes_number,
             "units": self._changes_unit,
             "negation": self._changes_negation,

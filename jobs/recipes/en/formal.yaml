@@ -10,7 +10,7 @@ pairs:
   - {path: runs/en-data/refined/wikipedia.parquet, weight: 0.1}
 model:
   shortlist: 3500
-steps: 2000
-checkpoint_every: 1000
+steps: 1300
+checkpoint_every: 1300
 learning_rate: 0.0008
 seed: 1
