@@ -14,6 +14,11 @@ vocabulary: runs/en-data/refined/core.txt
 model:
   memory: {layer: 6, hide: 0.2}
   shortlist: 4000
+  beam_size: 4
+  levels:
+    light: {length: 0.95, similarity: 0.7, difficulty: 0.7, split_over: 30, caution: 0.3}
+    medium: {length: 0.9, similarity: 0.7, difficulty: 0.65, split_over: 18}
+    strong: {length: 0.9, similarity: 0.5, difficulty: 0.55, split_over: 15}
 steps: 1150
 checkpoint_every: 1150
 learning_rate: 0.0006
