@@ -69,6 +69,25 @@ def test_attention_is_the_softmax_over_each_rows_own_slots():
         np.testing.assert_allclose(found[row], expected.flatten(), atol=1e-3)
 
 
+@needs_avx2
+def test_kernels_give_the_same_bits_just_compiled_and_from_the_cache(tmp_path):
+    program = """
+import sys, numpy as np, torch
+from simp_core.search.cpu import kernels, linear
+heads = np.random.default_rng(0).standard_normal((200, 3, 2, 64), np.float32)
+entries, rows = np.empty((200, 2, 2, 64), np.uint16), np.arange(200)
+kernels.store(heads, entries)
+reach = kernels.Reach(rows[None], rows * 0, rows + 1, rows)
+x = kernels.attend(heads / 8, entries, reach, heads[:9, 0, :, 0].copy())
+for part in x, kernels.gate(x), kernels.normalise(x, x[0], 1e-6), linear.Linear(torch.tensor(x))(x):
+    sys.stdout.buffer.write(part.tobytes())
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (subprocess.check_output([sys.executable, "-c", program], env=environment) for _ in "12")
+    assert list(tmp_path.rglob("*.nbc"))
+    assert np.array_equal(np.frombuffer(first, np.uint32), np.frombuffer(second, np.uint32))
+
+
 def test_the_gate_is_gelu():
     x = torch.linspace(-300, 300, 60_001)
     found = kernels.gate(torch.cat([x, torch.full_like(x, 2)])[None].numpy())

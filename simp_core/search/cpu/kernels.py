@@ -34,6 +34,13 @@ def compiled(function: _Function) -> _Function:
     return machine_code
 
 
+def inlined(function: _Function) -> _Function:
+    """For what a `compiled` function calls. With machine code of its own it would exist twice, summing in
+    two orders, and which of them ran would depend on whether the caller came from the cache."""
+    part: _Function = numba.njit(inline="always")(function)
+    return part
+
+
 class Reach(NamedTuple):
     """Row i attends to the `counts[i]` slots that `slots[groups[i]]` begins with, from its `places[i]`."""
 
@@ -43,7 +50,7 @@ class Reach(NamedTuple):
     places: Indices
 
 
-@compiled
+@inlined
 def _exp(x: np.float32) -> np.float32:
     """A polynomial, which unlike the C library's function can be vectorised."""
     y = min(max(x, _f(-24)), _f(24)) * _f(1 / 32)
@@ -132,7 +139,7 @@ def _attend(
     return output
 
 
-@compiled
+@inlined
 def _softmax(x: Floats) -> None:
     top, total = x[0], _f(0)
     for i in range(len(x)):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from simp_core.search.cpu.instructions import COLUMNS, ROWS, tile
-from simp_core.search.cpu.kernels import Floats, compiled
+from simp_core.search.cpu.kernels import Floats, compiled, inlined
 
 # AVX2 adds two products in 16 bits, which larger weights would overflow.
 _LARGEST_WEIGHT = 63
@@ -36,7 +36,7 @@ class Linear:
         return np.ascontiguousarray(_multiply(x, *self._packed)[: len(x), : self._outputs])
 
 
-@compiled
+@inlined
 def _quantise(x: Floats) -> tuple[NDArray[np.uint8], Floats]:
     """Each row as bytes around the zero point, and its scale. Rows with the scale 0 fill up the last tile."""
     rows = -(-len(x) // ROWS) * ROWS
