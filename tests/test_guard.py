@@ -58,14 +58,18 @@ EN = get_language("en")
         ("Did you purchase it?", "You bought it.", "ending"),
         ("Kindly submit the following:", "Please send these.", "ending"),
         ("We purchased it (at cost).", "We bought it (at cost.", "ending"),
-        ("You are not obliged to pay.", "You are not able to pay.", "opposites"),
+        ("You do not need to pay.", "You are not able to pay.", "opposites"),
         ("Residents are exempt.", "Residents are not allowed.", "opposites"),
         ("Symptoms usually improve.", "Symptoms usually get worse.", "opposites"),
+        ("You are not obliged to reply.", "You are not urged to reply.", "duty"),
+        ("You are not obliged to reply.", "You do not have to reply.", None),
         ("Pay prior to arrival.", "Pay after you come.", "opposites"),
         ("Prices rose, and wages fell.", "Prices went up. Wages went down.", None),
         ("It is for convenience only.", "It is only for ease only.", "repeats"),
         ("The film, which is new, includes songs.", "The film is new. Also includes songs.", "fragment"),
         ("If it rains, we remain.", "If it rains. We stay.", "fragment"),
+        ("The song is a recent single.", "The song is a new single. It is.", "fragment"),
+        ("By May, the bridge was complete.", "By May, the bridge was done. By May.", "fragment"),
         ("If it rains, we remain, but leave later.", "If it rains, we stay. But we go later.", None),
         ("She died at home after a long series of severe heart attacks.", "She died at home.", "omission"),
         ("She died at home, sadly enough.", "She died at home.", None),
@@ -186,6 +190,18 @@ def test_the_next_hypothesis_then_a_lighter_level_then_a_wider_beam_then_the_sou
     assert (result.text, result.status) == (expected, status)
     assert [call[:2] for call in calls] == [(2, 0), (2, 1), (4, 1)][: len(searches)]
     assert [call[2] > level.similarity for call in calls] == [False, True, True][: len(searches)]
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "expected"),
+    [
+        ("It is a small island.", "It is a island.", "It is an island."),
+        ("Wait an entire day", "Wait an whole day.", "Wait a whole day"),
+        ("Add a and b, an herb.", "Mix a and b, an herb.", "Mix a and b, an herb."),
+    ],
+)
+def test_it_mends_what_the_model_brought_in(source, output, expected):
+    assert Guard(source, EN).mended(output) == expected
 
 
 def test_no_guard_lets_through_what_the_guard_refuses(simp, fluent_model):

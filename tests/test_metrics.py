@@ -89,6 +89,7 @@ def test_numbers_are_read_by_value(language, text, values):
     [
         (EN, "Ann paid fifty-four and 5,000.", "She paid 54. Then Ann paid 5000.", []),
         (EN, "Take 2.5 mg.", "Take 25 mg.", ["invents_number", "loses_number"]),
+        (EN, "Fees\n\n  - Residents pay.\nTenants too", "Fees\n\n  - People pay.\nOthers too", []),
         (EN, "A Sudanese group came.", "A Syrian group came.", ["invents_name"]),
         (EN, "You are not obliged.", "You don't have to.", []),
         (EN, "You are not obliged.", "You have to.", ["changes_negation"]),

@@ -154,7 +154,7 @@ def test_after_running_out_of_memory_batches_are_smaller_and_outputs_the_same(to
     assert sizes[:3] == [12, 6, 3]
 
 
-def test_caution_multiplies_the_log_probability_of_each_token_that_the_source_lacks(model):
+def test_caution_multiplies_the_log_probability_of_each_guessed_content_token(model):
     sources = [model.source(sentence, CONTROLS) for sentence in ("Our team.", toy.SENTENCES[0])]
     plain, cautious = (model.start([source._replace(caution=c) for source in sources]) for c in (0, 0.5))
     start = torch.full((2, 1), model.backbone.start_token)
@@ -162,5 +162,9 @@ def test_caution_multiplies_the_log_probability_of_each_token_that_the_source_la
     for source, row, tokens in zip(
         sources, factors, plain.shortlist.tokens(torch.arange(factors.shape[1]).expand(2, -1)), strict=True
     ):
-        expected = [1 if token in source.tokens else 1.5 for token in tokens[tokens >= 0].tolist()]
+        safe = {*source.own_tokens, *model.function_tokens}
+        expected = [1 if token in safe else 1.5 for token in tokens[tokens >= 0].tolist()]
         assert row[tokens >= 0].tolist() == pytest.approx(expected)
+    spared = set(model.function_tokens)
+    assert spared >= {*model.tokenizer.encode("the.")}
+    assert not spared >= {*model.tokenizer.encode("boat")}

@@ -63,7 +63,7 @@ class LevelSettings(Settings):
     split_over: int | None = Field(default=None, ge=1)
     """Asks for one more sentence each time the source passes this many words."""
     caution: float = Field(default=0, ge=0)
-    """A token that the source lacks has its log-probability multiplied by one more than this."""
+    """A content token that the source and its rules lack has its log-probability multiplied by 1 + this."""
 
 
 DEFAULT_LEVELS: dict[Level, LevelSettings] = {

@@ -1,6 +1,7 @@
 """The whole model: backbone, controls and rule memory, with the tokenizer and rules that feed them."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import torch
@@ -79,6 +80,16 @@ class Model(nn.Module):
     def device(self) -> torch.device:
         return self.backbone.projection.device
 
+    @cached_property
+    def function_tokens(self) -> list[int]:
+        """Those on the shortlist that are punctuation or a whole function word."""
+        listed = range(len(self.tokenizer)) if self.shortlist is None else self.shortlist.tolist()
+        return [
+            token
+            for token, piece in zip(listed, map(self.tokenizer.piece, listed), strict=True)
+            if not words.has_letters(piece) or (piece[0] == " " and words.is_function_word(piece[1:].lower()))
+        ]
+
     def stand_ins(self, sentence: str, terms: Collection[str] = ()) -> StandIns:
         return StandIns(self.tokenizer, sentence, self._names.find(sentence) if self._names else None, terms)
 
@@ -149,7 +160,8 @@ class Run:
         self._entries = self._made = self._doubt = None
         if any(source.caution for source in sources):
             cautions = values.new_tensor([[source.caution] for source in sources])
-            self._doubt = 1 + cautions[..., None] * self.shortlist.lacking(tokens)[:, None]
+            safe = model.pad([[*source.own_tokens, *model.function_tokens] for source in sources], NO_TOKEN)
+            self._doubt = 1 + cautions[..., None] * self.shortlist.lacking(safe)[:, None]
         if self._memory:
             self._entries = self._memory.look_up(model.pad([source.slots for source in sources], NO_SLOT))
         if any(source.made for source in sources):

@@ -26,9 +26,9 @@ class Shortlist:
         self._tokens = torch.cat([shared.expand(len(own), -1), own], dim=1)
         self._pointer: tuple[Tensor, Tensor, Tensor] | None = None
 
-    def lacking(self, source: Tensor) -> Tensor:
-        """Which columns [sentences, columns] are of tokens that the padded source does not have."""
-        columns = self.columns(source.where(source != NO_TOKEN, source[:, :1]))
+    def lacking(self, tokens: Tensor) -> Tensor:
+        """Which columns [sentences, columns] are not among each sentence's padded `tokens`."""
+        columns = self.columns(tokens.where(tokens != NO_TOKEN, tokens[:, :1]))
         return torch.ones_like(self._tokens, dtype=torch.bool).scatter(1, columns, False)
 
     def point_to(self, source: Tensor, keys: Tensor) -> None:

@@ -10,6 +10,8 @@ from itertools import pairwise
 from simp_core.metrics.facts import new_numbers
 from simp_core.model.stand_ins import is_stand_in
 from simp_core.rules.matching import find_changes
+from simp_core.text.duties import drops_duty
+from simp_core.text.inflection import with_right_articles
 from simp_core.text.language import Language, Word
 from simp_core.text.negation import negated_stems
 from simp_core.text.opposites import swaps_opposites
@@ -54,6 +56,7 @@ class Guard:
             "units": self._changes_unit,
             "negation": self._changes_negation,
             "opposites": partial(swaps_opposites, self._source),
+            "duty": partial(drops_duty, self._source),
             "names": self._changes_name,
             "repeats": self._repeats,
             "ending": self._stops_early,
@@ -63,8 +66,9 @@ class Guard:
         }
         return (name for name, fails in checks.items() if fails(output))
 
-    def with_source_ending(self, output: str) -> str:
-        """Takes off the full stop that a model gives to a heading or a list item."""
+    def mended(self, output: str) -> str:
+        """Puts a/an right, and takes off the full stop that a model gives to a heading or a list item."""
+        output = with_right_articles(output, self._source)
         return output if _ending(self._source) else output.removesuffix(".").removesuffix("。").rstrip()
 
     def may_begin(self, start: str) -> bool:
@@ -171,11 +175,7 @@ class Guard:
         )
 
     def _adds_fragment(self, output: str) -> bool:
-        old, new = (
-            sum(bool(_FRAGMENT.match(sentence)) for sentence in _SENTENCE_END.split(text))
-            for text in (self._source, output)
-        )
-        return new > old
+        return _fragments(output) > _fragments(self._source)
 
     def _omits_clause(self, output: str) -> bool:
         old, new = words(self._source), words(output)
@@ -214,6 +214,17 @@ def _doubles(text: str) -> int:
     """Words that follow themselves, and sentences that come twice."""
     sentences = _SENTENCE_END.split(text)
     return len(_DOUBLED.findall(text)) + len(sentences) - len(set(sentences))
+
+
+def _fragments(text: str) -> int:
+    """Sentences that are not whole, or have no content that the others lack."""
+    sentences = _SENTENCE_END.split(text)
+    contents = [{word for word in words(own) if _is_content(word) or word[0].isdigit()} for own in sentences]
+    counts = Counter(word for content in contents for word in content)
+    return sum(
+        bool(_FRAGMENT.match(sentence)) or (len(sentences) > 1 and all(counts[word] > 1 for word in content))
+        for sentence, content in zip(sentences, contents, strict=True)
+    )
 
 
 def _ending(text: str) -> str:

@@ -22,7 +22,7 @@ from simp_core.text.protected import protected_spans
 from simp_core.text.words import has_letters
 
 # Raise this with any change that alters outputs, so that corpus runs do not reuse older ones.
-DECODING_VERSION = 4
+DECODING_VERSION = 5
 # A heading or label has nothing to simplify, and the model would make a sentence of it.
 _FEWEST_WORDS = 3
 _RETRY_BEAM_SIZE = 4
@@ -154,7 +154,7 @@ class NeuralRewriter:
             return None
         if wishes.guard:
             guard = Guard(task.draft, self._language)
-            if any(guard.faults(text := guard.with_source_ending(text))):
+            if any(guard.faults(text := guard.mended(text))):
                 return None
         if wishes.glossary and not (text := wishes.glossary.uphold(text, task.required, wishes.keep)):
             return None

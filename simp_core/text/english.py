@@ -21,7 +21,7 @@ _PART = re.compile(r"\d+(?:[.,]\d+)+|\w+(?:['’]\w+)*")
 _CLITIC = re.compile(r"(?:n't|'(?:s|re|ve|ll|d|m))$")
 # Tokenised text has "he 's" for "he's".
 _SPLIT_CLITIC = re.compile(r" (?=n't\b|'(?:s|re|ve|ll|d|m)\b)")
-_SENTENCE_START = re.compile(r"(?:^|[.!?:][\"'”’)]*\s|[\"“‘(])[\s\"'“‘(]*$")
+_SENTENCE_START = re.compile(r"(?:^|\n|(?:^|\n)\s*[-*+•‣◦▪–>#]+\s|[.!?:][\"'”’)]*\s|[\"“‘(])[\s\"'“‘(]*$")
 _TOKENISED_END = re.compile(r" [.!?] (?=\W*\w)")
 # Any word has a capital at the start of a sentence, so only one rarer than this is taken for a name there.
 _NAME_RARITY = 5.0

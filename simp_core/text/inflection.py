@@ -35,6 +35,15 @@ def article_for(phrase: str) -> str:
     return "an" if _VOWEL_SOUND.match(phrase.lower()) else "a"
 
 
+def with_right_articles(text: str, source: str) -> str:
+    """Mends each "a" or "an" that stands before another word than in the source."""
+    return re.sub(
+        r"(?<= )an? ([a-z]{2,})",
+        lambda found: found[0] if f" {found[0]}" in source else f"{article_for(found[1])} {found[1]}",
+        text,
+    )
+
+
 @lru_cache(maxsize=500_000)
 def tags(word: str) -> frozenset[str]:
     """Every tag that the word can have. None, for a word that the dictionary lacks."""

@@ -16,9 +16,9 @@ model:
   shortlist: 4000
   beam_size: 4
   levels:
-    light: {length: 0.95, similarity: 0.7, difficulty: 0.7, split_over: 30, caution: 0.3}
-    medium: {length: 0.9, similarity: 0.7, difficulty: 0.65, split_over: 18}
-    strong: {length: 0.9, similarity: 0.5, difficulty: 0.55, split_over: 15}
+    light: {length: 0.95, similarity: 0.7, difficulty: 0.7, split_over: 30, caution: 2}
+    medium: {length: 0.9, similarity: 0.7, difficulty: 0.65, split_over: 18, caution: 1}
+    strong: {length: 0.9, similarity: 0.5, difficulty: 0.55, split_over: 15, caution: 1}
 steps: 1150
 checkpoint_every: 1150
 learning_rate: 0.0006
