@@ -24,6 +24,7 @@ def _merged() -> tuple[Any, Any]:
     import transformers
 
     transformers.utils.logging.disable_progress_bar()
+    transformers.utils.logging.set_verbosity_error()
     ours = read_model("en").assemble()
     backbone = find_backbone(ours.description)
     assert backbone

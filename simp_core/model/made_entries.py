@@ -5,7 +5,6 @@ the simple side. Its score also takes in how likely the model itself finds the h
 this step: that is what lets the context choose between rules, or refuse them all.
 """
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -112,9 +111,13 @@ class MadeEntries:
         parts = [1, query @ self._keys.transpose(1, 2), *likely, weights.clamp(min=1e-4).log()]
         opening = sum(factor * part for factor, part in zip(self._scoring[:-1], parts, strict=True))
         scores = self._follow(fed, torch.where(weights > 0, opening, _UNUSABLE))
-        shares = F.pad(scores, (1, 0)).softmax(-1)
-        mixed = (log_probabilities.exp() * shares[..., :1]).scatter_add(2, simple, shares[..., 1:])
-        return mixed.clamp(min=1e-30).log().masked_fill(log_probabilities == -math.inf, -math.inf)
+        shares = F.pad(scores, (1, 0)).log_softmax(-1)
+        # All columns shrink by the null entry's share, and only the entries' own need more work.
+        rest = log_probabilities + shares[..., :1]
+        before, same = rest.gather(2, simple), self._simple[:, :, None] == self._simple[:, None]
+        added = (shares[..., None, 1:].exp() * same[:, None]).sum(-1).clamp(min=1e-30).log()
+        gains = (torch.logaddexp(before, added) - before) / same.sum(1)[:, None]
+        return rest.scatter_add(2, simple, gains)
 
     def _follow(self, fed: Tensor, opening: Tensor) -> Tensor:
         """A rule's later entry inherits the score of the one before, if that one's token was just written.

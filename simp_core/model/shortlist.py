@@ -24,6 +24,7 @@ class Shortlist:
         own = own[:, : int((own != NO_TOKEN).sum(1).max())]
         self._shared, self._own_rows = len(shared), backbone.output_rows(own.clamp(min=0))
         self._tokens = torch.cat([shared.expand(len(own), -1), own], dim=1)
+        self._sorted: tuple[Tensor, Tensor] | None = None
         self._pointer: tuple[Tensor, Tensor, Tensor] | None = None
 
     def lacking(self, tokens: Tensor) -> Tensor:
@@ -49,11 +50,11 @@ class Shortlist:
         """The inverse of `tokens`, for tokens [sentences, steps] that are on the list."""
         if self._whole:
             return tokens.clamp(min=0)
-        ordered, places = self._tokens.sort(dim=1)
+        ordered, places = self._sorted = self._sorted or self._tokens.sort(dim=1)
         return places.gather(1, torch.searchsorted(ordered, tokens))
 
     def keep(self, sentences: Tensor) -> None:
-        self._own_rows, self._tokens = self._own_rows[sentences], self._tokens[sentences]
+        self._own_rows, self._tokens, self._sorted = self._own_rows[sentences], self._tokens[sentences], None
         if self._pointer:
             columns, padding, keys = (part[sentences] for part in self._pointer)
             self._pointer = columns, padding, keys

@@ -138,10 +138,12 @@ class NeuralRewriter:
         for rank, hypothesis in enumerate(hypotheses):
             text = self._accepted(task, hypothesis)
             # A copy is no way round a refusal, and nor is what the model likes less than a copy.
-            if len(chosen) == count or (text == task.draft and not chosen and (rank or attempt.retry)):
+            if text == task.draft and not chosen and (rank or attempt.retry):
                 break
             if text:
                 chosen[text] = self._result(task.sentence, task.spaced, text)
+            if len(chosen) == count:
+                break
         return list(chosen.values())
 
     def _accepted(self, task: _Task, hypothesis: Hypothesis) -> str | None:
