@@ -4,13 +4,13 @@ Start-up is the time of a run over two sentences. Needs $SIMP_DATA.
 """
 
 import os
+import subprocess
 import sys
 import tempfile
 import time
 from functools import partial
 from pathlib import Path
 
-from processes import watch
 from speed import System, measure, simp
 
 from simp_core.storage import read_lines
@@ -24,7 +24,8 @@ def job(sentences: list[str]) -> float:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "in.txt").write_text("\n".join(sentences), encoding="utf-8")
         started = time.perf_counter()
-        print(watch([sys.executable, "-m", "simp_core", "simplify", f"{folder}/in.txt", f"{folder}/out"]))
+        paths = f"{folder}/in.txt", f"{folder}/out"
+        subprocess.run([sys.executable, "-m", "simp_core", "simplify", *paths], check=True)
         return time.perf_counter() - started
 
 

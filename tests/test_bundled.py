@@ -8,20 +8,19 @@ from simp_core import Simplifier
 
 
 @pytest.mark.parametrize(
-    ("source", "references", "target"),
+    ("corpus", "level", "target"),
     [
-        ("asset/asset.test.orig", "asset/asset.test.simp.*", 41.5),
-        pytest.param(
-            "turkcorpus/test.truecase.detok.orig",
-            "turkcorpus/test.truecase.detok.simp.*",
-            40.5,
-            marks=pytest.mark.thorough,
-        ),
+        ("asset/asset.test", "medium", 42.5),
+        pytest.param("asset/asset.test", "strong", 44.2, marks=pytest.mark.thorough),
+        pytest.param("turkcorpus/test.truecase.detok", "medium", 41.4, marks=pytest.mark.thorough),
     ],
 )
-def test_it_reaches_its_published_sari(simp, data, source, references, target):
-    flags = ["--source", data / source, "--references", *data.glob(references), "--metrics", "sari"]
-    assert json.loads(simp("evaluate", *flags, "--model", "en", "--no-guard", "--json")[1])["sari"] >= target
+def test_it_reaches_its_sari_and_keeps_numbers_and_names(simp, data, corpus, level, target):
+    flags = ["--source", data / f"{corpus}.orig", "--references", *data.glob(f"{corpus}.simp.*")]
+    scores = json.loads(simp("evaluate", *flags, "--model", "en", "--level", level, "--json")[1])
+    assert scores["sari"] >= target
+    assert scores["invents_number"] == scores["loses_number"] == scores["invents_name"] == 0
+    assert scores["copied"] <= 12
 
 
 def test_it_keeps_layout_addresses_and_characters_that_it_cannot_spell():

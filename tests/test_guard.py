@@ -63,6 +63,8 @@ EN = get_language("en")
         ("Symptoms usually improve.", "Symptoms usually get worse.", "opposites"),
         ("You are not obliged to reply.", "You are not urged to reply.", "duty"),
         ("You are not obliged to reply.", "You do not have to reply.", None),
+        ("The fee has been halved.", "The fee has doubled.", "opposites"),
+        ("A claim may be reopened.", "A claim may be closed.", "opposites"),
         ("Pay prior to arrival.", "Pay after you come.", "opposites"),
         ("Prices rose, and wages fell.", "Prices went up. Wages went down.", None),
         ("It is for convenience only.", "It is only for ease only.", "repeats"),

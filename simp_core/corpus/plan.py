@@ -12,7 +12,7 @@ from simp_core.corpus.inputs import Corpus, InputFile
 
 # By default a corpus gives about this many shards, within these bounds on each one's text, size and rows.
 _SHARDS = 128
-_TEXT_BYTES = (1 << 15, 1 << 21)
+_TEXT_BYTES = (1 << 16, 1 << 21)
 _MOST_BYTES = 1 << 26
 _MOST_ROWS = 50_000
 

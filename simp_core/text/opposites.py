@@ -19,6 +19,8 @@ _OPPOSITES = [
     (r"start\w*|beg[aiu]n\w*|commenc\w+", r"end(?:s|ed|ing)?|stop\w*|finish\w*|ceas\w+|terminat\w+"),
     (r"accept\w*|approv\w+|agree\w*", r"reject\w*|refus\w+|den(?:y|ies|ied)|disagree\w*"),
     (r"w[io]n|wins|winning|gain\w*", "los(?:e|es|t|ing|s)"),
+    (r"(?:re)?open(?:s|ed|ing)?", r"clos(?:es|ed|ing|ure)|shuts?"),
+    (r"doubl(?:e|es|ed|ing)", r"halv(?:e|es|ed|ing)"),
     ("average", "total"),
 ]
 _SIDES = [[re.compile(rf"\b(?:{side})\b") for side in pair] for pair in _OPPOSITES]
