@@ -1,5 +1,6 @@
 """The `simp` command. Each command imports what it needs when it runs, so that help is quick."""
 
+import gc
 import io
 import os
 import sys
@@ -65,4 +66,6 @@ def main() -> None:
     # A scheduler may set no locale, and input is read as UTF-8 too.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
+    # Imports make many objects that all stay, and collecting among them slows the start.
+    gc.set_threshold(200_000)
     sys.exit(run(sys.argv[1:]))

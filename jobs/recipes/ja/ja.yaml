@@ -12,3 +12,5 @@ batch_size: 96
 learning_rate: 0.0011
 checkpoint_every: 700
 seed: 3
+model:
+  beam_size: 2
