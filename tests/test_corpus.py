@@ -156,7 +156,7 @@ def test_an_output_may_lie_beside_a_glob_that_does_not_match_it(corpus):
 
 
 def test_over_a_thousand_tiny_objects_are_all_listed_and_share_shards(bucket):
-    texts = [f"{number:040}" for number in range(1100)]
+    texts = [f"{number:080}" for number in range(1100)]
     in_threads(lambda i: storage.write_bytes(f"{bucket}/in/{i:04}.txt", texts[i].encode()), range(1100))
     summary, _ = toy.run_job(f"{bucket}/in", f"{bucket}/out")
     assert storage.read_table(f"{bucket}/out")["text"].to_pylist() == texts
@@ -164,11 +164,11 @@ def test_over_a_thousand_tiny_objects_are_all_listed_and_share_shards(bucket):
 
 
 def test_shards_follow_the_amount_of_text_in_each_file(tmp_path):
-    write(tmp_path / "in/long", text=[f"{i} " + "1234 " * 4000 for i in range(16)])
-    pq.write_table(pa.table({"text": [f"{i:040}" for i in range(3000)]}), tmp_path / "in/short")
+    write(tmp_path / "in/long", text=[f"{i} " + "1234 " * 8000 for i in range(16)])
+    pq.write_table(pa.table({"text": [f"{i:080}" for i in range(3000)]}), tmp_path / "in/short")
     toy.run_job(tmp_path / "in", tmp_path / "out")
     sizes = [pq.read_table(path)["text"].nbytes for path in sorted((tmp_path / "out").glob("part-*"))]
-    assert all(25_000 < size < 50_000 for size in sizes[:-1])
+    assert all(50_000 < size < 100_000 for size in sizes[:-1])
 
 
 @pytest.mark.parametrize("name", ["one row group.parquet", "stream.txt.gz"])
