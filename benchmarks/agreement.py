@@ -11,7 +11,8 @@ from simp_core import Simplifier
 from simp_core.evaluation.testset import TestSet
 from simp_core.metrics.sari import sari
 from simp_core.model.folder import read_model
-from simp_core.search.rewriter import NeuralRewriter, Wishes
+from simp_core.pipeline.sentences import Pipeline
+from simp_core.systems.neural import NeuralProposer
 
 TUNE = Path("runs/en-data/tune")
 ALONE = 200
@@ -26,7 +27,9 @@ def main() -> None:
     sources, model = list(test.sources), read_model("en").assemble()
     for beam_size in (1, 4):
         tuned = Simplifier.load(beam_size=beam_size)
-        plain = NeuralRewriter(model, model.description.levels["medium"], beam_size, Wishes(guard=True))
+        plain = Pipeline(
+            NeuralProposer(model, model.description.levels["medium"], beam_size, retry=True), guard=True
+        )
         outputs = {"tuned": texts(tuned, sources), "plain": texts(Simplifier(plain), sources)}
         scores = {
             name: round(sari(sources, own, test.references).scores()["sari"], 2)

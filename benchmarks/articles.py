@@ -11,7 +11,7 @@ from pathlib import Path
 import pyarrow as pa
 from processes import watch
 
-from simp_core import storage
+from simp_core.io import storage
 
 
 def main(folder: str, *flags: str) -> None:

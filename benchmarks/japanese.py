@@ -10,7 +10,7 @@ import torch
 
 from simp_core.evaluation.compare import Scoring, compare
 from simp_core.evaluation.testset import TestSet
-from simp_core.rules.vocabulary import Vocabulary
+from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.simplifier import Simplifier
 from simp_core.sweeps.cells import train
 from simp_core.training.baselines import parse_recipe

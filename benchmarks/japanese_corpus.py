@@ -9,7 +9,7 @@ import time
 import pyarrow as pa
 from processes import watch
 
-from simp_core import storage
+from simp_core.io import storage
 
 SENTENCES, IN_A_ROW = 40_000, 5
 

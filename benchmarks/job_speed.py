@@ -13,9 +13,9 @@ from pathlib import Path
 
 from speed import System, measure, simp
 
-from simp_core.storage import read_lines
-from simp_core.text.repair import undo_tokenisation
-from simp_core.text.sentences import count_sentences
+from simp_core.documents.sentences import count_sentences
+from simp_core.io.storage import read_lines
+from simp_core.languages.en.repair import undo_tokenisation
 
 SENTENCES = 20_000
 

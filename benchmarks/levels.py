@@ -10,9 +10,10 @@ from simp_core.evaluation.compare import Scoring, compare
 from simp_core.evaluation.testset import TestSet
 from simp_core.model.description import LevelSettings
 from simp_core.model.folder import read_model
+from simp_core.pipeline.sentences import Pipeline
 from simp_core.search.engines import fastest
-from simp_core.search.rewriter import NeuralRewriter, Wishes
 from simp_core.simplifier import Simplifier
+from simp_core.systems.neural import NeuralProposer
 
 TUNE = Path("runs/en-data/tune")
 
@@ -28,9 +29,9 @@ def main(name: str, *settings: str) -> None:
         values = {"length": length, "similarity": similarity, "difficulty": difficulty, "caution": caution}
         level = LevelSettings.parse({**values, "split_over": int(split_over) or None}, setting)
         # The two corpora have the same sources, but for some capitals and spaces.
-        results = Simplifier(NeuralRewriter(model, level, int(beam_size), Wishes(guard=True))).simplify(
-            tests[1].sources
-        )
+        results = Simplifier(
+            Pipeline(NeuralProposer(model, level, int(beam_size), retry=True), guard=True)
+        ).simplify(tests[1].sources)
         outputs = {name: [result.text or "" for result in results]}
         scoring = Scoring(metrics=["readability", "facts", "operations"])
         turk, asset = (compare(test, outputs, scoring).systems[0].scores for test in tests)

@@ -11,9 +11,9 @@ import torch
 
 from simp_core.model.folder import read_model
 from simp_core.model.inspection import reads
-from simp_core.rules.matching import find_applications, find_candidates
+from simp_core.pairs.files import read_aligned_pairs
+from simp_core.rules.matching import find_applications, match_rules
 from simp_core.training.examples import make_example
-from simp_core.training.pairs import read_aligned_pairs
 
 TUNE = Path("runs/en-data/tune")
 
@@ -25,14 +25,12 @@ def main(name: str) -> None:
     counts: Counter[str] = Counter()
     attention, gains = [], []
     for pair in read_aligned_pairs(str(TUNE / "turkcorpus.orig"), [str(TUNE / "turkcorpus.0")]):
-        offered = {
-            found.id for found in find_candidates(model.rules, pair.source, model.description.candidates)
-        }
-        for use in find_applications(*pair, find_candidates(model.rules, pair.source)):
+        offered = {found.id for found in match_rules(model.rules, pair.source, model.description.candidates)}
+        for use in find_applications(*pair, match_rules(model.rules, pair.source)):
             counts["applied"] += 1
-            counts["among the candidates"] += use.candidate.id in offered
-            counts["and stored"] += use.candidate.id in offered and any(
-                memory.filled[slot] for slot in model.slots(use.candidate.id)
+            counts["among the candidates"] += use.match.id in offered
+            counts["and stored"] += use.match.id in offered and any(
+                memory.filled[slot] for slot in model.slots(use.match.id)
             )
         example = make_example(model, pair)
         if not example or not example.writes:

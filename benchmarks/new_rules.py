@@ -11,10 +11,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from simp_core.evaluation.testset import TestSet
+from simp_core.languages.registry import get_language
+from simp_core.languages.tokens import words
 from simp_core.model.folder import read_model
 from simp_core.rules.mining import is_simpler, replacements
 from simp_core.simplifier import Simplifier
-from simp_core.text.words import words
 
 
 def has(text: str | None, phrase: str) -> bool:
@@ -27,7 +28,11 @@ def withheld_rules(model: str, test: TestSet) -> dict[str, tuple[str, str]]:
     chosen = {}
     for source, references in zip(test.sources, test.references, strict=True):
         made = Counter(sides for reference in references for sides in replacements(source, reference))
-        new = [s for s, _ in made.most_common() if s not in seen and is_simpler(*s) and not has(source, s[1])]
+        new = [
+            s
+            for s, _ in made.most_common()
+            if s not in seen and is_simpler(*s, get_language("en")) and not has(source, s[1])
+        ]
         if new:
             chosen[source] = new[0]
     return chosen

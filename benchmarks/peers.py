@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from simp_core.model import pretrained
+from simp_core.model.backbones import pretrained
 from simp_core.model.building import find_backbone
 from simp_core.model.controls import request
 from simp_core.model.folder import read_model

@@ -13,10 +13,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from processes import watch
 
-from simp_core import storage
 from simp_core.cluster.simplify import RayScheduler
-from simp_core.corpus.decoder import Decoder
 from simp_core.corpus.job import Job, Request
+from simp_core.corpus.setup import Setup
+from simp_core.io import storage
 from simp_core.results import Result, Status
 
 
@@ -26,7 +26,7 @@ class PassThrough:
 
 
 def run(corpus: str, output: str) -> None:
-    decoder = Decoder({"model": "pass-through"}, {"model": "pass-through"}, lambda: PassThrough)
+    decoder = Setup({"model": "pass-through"}, {"model": "pass-through"}, lambda: PassThrough)
     with RayScheduler(workers=2) as scheduler:
         print(f"  decoded {Job(Request(corpus, output)).run(decoder, scheduler).counts.decoded:,}", end=", ")
 

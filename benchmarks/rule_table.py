@@ -15,11 +15,11 @@ import ray
 from wordfreq import top_n_list
 
 from simp_core.cluster.session import ray_session
-from simp_core.rules.matching import find_candidates
+from simp_core.io.storage import read_lines
+from simp_core.languages.tokens import words
+from simp_core.rules.matching import match_rules
 from simp_core.rules.table import RuleTable
 from simp_core.simplifier import Simplifier
-from simp_core.storage import read_lines
-from simp_core.text.words import words
 
 LINES = 4_505_888
 CATEGORIES = ["X"] * 6 + ["NP", "VP", "NN", "NNS", "JJ", "VBN", "VP/NP"]
@@ -48,7 +48,7 @@ class Matcher:
         table = ray.get(shared[0])
         opened = time.monotonic()
         for sentence in sentences:
-            find_candidates(table, sentence, 15)
+            match_rules(table, sentence, 15)
         return opened - started, time.monotonic() - opened
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from simp_core import Simplifier, Status
 from simp_core.evaluation.compare import Scoring, compare
 from simp_core.evaluation.testset import TestSet
-from simp_core.rules.vocabulary import Vocabulary
+from simp_core.lexicon.vocabulary import Vocabulary
 
 
 def main(data: Path) -> None:

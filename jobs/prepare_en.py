@@ -4,13 +4,13 @@ import os
 import sys
 from pathlib import Path
 
+from simp_core.io.storage import read_lines
+from simp_core.languages.registry import get_language
+from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model.controls import measure
+from simp_core.pairs.files import Pair, read_aligned_pairs, read_pairs, write_pairs
+from simp_core.pairs.prepare import prepare
 from simp_core.rules.mining import mine_rules
-from simp_core.rules.vocabulary import Vocabulary
-from simp_core.storage import read_lines
-from simp_core.text.english import English
-from simp_core.training.pairs import Pair, read_aligned_pairs, read_pairs, write_pairs
-from simp_core.training.prepare import prepare
 
 # Every fifth of the 2,000 tune sources is held out for all choices; the others are trained on.
 TUNE_STRIDE = 5
@@ -36,7 +36,7 @@ def onestop(path: Path) -> list[Pair]:
 
 def instructive(corpus: str, pair: Pair) -> bool:
     """A short run learns most from short pairs with real edits; most tokens of the others are copies."""
-    controls = measure(*pair)
+    controls = measure(*pair, get_language("en"))
     if corpus == "wikisplit":
         return len(pair.source) <= 200 and controls.splits == 1
     if corpus in ("wikipedia", "medical"):
@@ -90,7 +90,7 @@ def main(data: Path, output: Path) -> None:
     rules = mine_rules(everything)
     rules.write(str(output / "rules.parquet"))
     print("rules", len(rules))
-    Vocabulary.derive(trained, English(), CORE_WORDS).write(str(output / "core.txt"))
+    Vocabulary.derive(trained, get_language("en"), CORE_WORDS).write(str(output / "core.txt"))
 
 
 if __name__ == "__main__":

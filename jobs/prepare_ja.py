@@ -5,16 +5,16 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
-from simp_core import storage
-from simp_core.evaluation.sheets import read_sheet
+from simp_core.io import storage
+from simp_core.io.sheets import read_sheet
+from simp_core.languages.registry import get_language
+from simp_core.lexicon.vocabulary import Vocabulary
+from simp_core.pairs.files import SNOW_COLUMNS, Pair, read_pairs, write_pairs
+from simp_core.pairs.prepare import prepare
+from simp_core.pairs.selection import draw, in_band, likeness
 from simp_core.rules.importing import import_rules
 from simp_core.rules.mining import mine_rules
 from simp_core.rules.table import RuleTable
-from simp_core.rules.vocabulary import Vocabulary
-from simp_core.text.language import get_language
-from simp_core.training.pairs import SNOW_COLUMNS, Pair, read_pairs, write_pairs
-from simp_core.training.prepare import prepare
-from simp_core.training.selection import draw, in_band, likeness
 
 CORE_WORDS = 2000
 LEXICON_WEIGHT = 0.8

@@ -7,16 +7,17 @@ import os
 import sys
 from pathlib import Path
 
-from simp_core.metrics.meaning import Judge
+from simp_core.checks.guard import Guard
+from simp_core.documents.sentences import sentence_spans
+from simp_core.io.storage import read_lines
+from simp_core.languages.analysis import Analysis
+from simp_core.languages.registry import get_language
+from simp_core.lexicon.vocabulary import Vocabulary
+from simp_core.metrics.meaning import EntailmentModel
+from simp_core.pairs.files import Pair, read_pairs, write_pairs
+from simp_core.pairs.leaks import HeldOut
+from simp_core.pairs.prepare import prepare
 from simp_core.rules.mining import mine_rules
-from simp_core.rules.vocabulary import Vocabulary
-from simp_core.search.guard import Guard
-from simp_core.storage import read_lines
-from simp_core.text.english import English
-from simp_core.text.sentences import sentence_spans
-from simp_core.training.leaks import HeldOut
-from simp_core.training.pairs import Pair, read_pairs, write_pairs
-from simp_core.training.prepare import prepare
 
 PUBLIC, OUTPUT, WRITTEN = Path("runs/en-data"), Path("runs/en-data/refined"), Path("jobs/pairs/en")
 # Not the model that scores meaning in `simp evaluate`, which would then find its own taste confirmed.
@@ -36,8 +37,8 @@ def sentences(articles: list[Path]) -> list[str]:
 
 
 def guarded(pairs: list[Pair]) -> list[Pair]:
-    english = English()
-    return [pair for pair in pairs if not any(Guard(pair.source, english).faults(pair.target))]
+    english = get_language("en")
+    return [pair for pair in pairs if not any(Guard(Analysis(pair.source, english)).faults(pair.target))]
 
 
 def refine_public(data: Path) -> None:
@@ -51,7 +52,7 @@ def refine_public(data: Path) -> None:
     corpora["onestop"] = [pair for pair in corpora["onestop"] if others.matches(pair.source)]
     medical = hold_out("medical", sorted({pair.source for pair in corpora["medical"]})[::HELD_OUT_STRIDE])
 
-    judge = Judge(JUDGE)
+    judge = EntailmentModel(JUDGE)
     for name, pairs in corpora.items():
         kept = guarded([p for p in pairs if not (news.matches(p.source) or medical.matches(p.source))])
         if name in ("wikipedia", "medical"):  # These were aligned automatically.
@@ -80,7 +81,7 @@ def write_rules_and_vocabulary() -> None:
     rules = mine_rules(pairs)
     rules.write(str(OUTPUT / "rules.parquet"))
     print("rules", len(rules))
-    Vocabulary.derive(pairs, English(), CORE_WORDS).write(str(OUTPUT / "core.txt"))
+    Vocabulary.derive(pairs, get_language("en"), CORE_WORDS).write(str(OUTPUT / "core.txt"))
 
 
 if __name__ == "__main__":

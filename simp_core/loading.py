@@ -1,28 +1,24 @@
-"""From options to a rewriter: reads the model or baseline, and the files that the options name."""
+"""From options to a pipeline: reads the system, and the lists that the options name."""
 
 from dataclasses import dataclass
 from typing import Any, Self
 
-from simp_core import storage
-from simp_core.baselines.folder import Baseline, read_baseline
 from simp_core.errors import InputError
+from simp_core.io import storage
+from simp_core.languages.base import Language
+from simp_core.languages.registry import get_language
+from simp_core.lexicon.glossary import Glossary
+from simp_core.lexicon.limit import WordLimit
+from simp_core.lexicon.lists import UserLists
+from simp_core.lexicon.terms import NO_TERMS, Terms
+from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model import folder as model_folder
-from simp_core.model.building import ModelParts
-from simp_core.options import LanguageCode, Options
-from simp_core.results import Rewriter
-from simp_core.rules.glossary import Glossary, GlossaryRewriter
-from simp_core.rules.importing import read_rules
-from simp_core.rules.table import RuleTable
-from simp_core.rules.terms import NO_TERMS, Terms
-from simp_core.rules.vocabulary import Vocabulary
-from simp_core.search.engines import fastest
-from simp_core.search.limit import Flagger, WordLimit
-from simp_core.search.rewriter import NeuralRewriter, Wishes
-from simp_core.text.language import JAPANESE, NAMES
+from simp_core.options import Options
+from simp_core.pipeline.sentences import Pipeline
+from simp_core.systems.base import System
+from simp_core.systems.registry import read_system
 
 CORE = "core"
-# A way round a hard word can only be weighed against others if several are followed to their end.
-_LEAST_BEAM_WITH_VOCABULARY = 4
 
 
 def read_vocabulary(name: str, model: str) -> Vocabulary:
@@ -34,32 +30,29 @@ def read_vocabulary(name: str, model: str) -> Vocabulary:
 
 
 def settings_of(options: Options) -> dict[str, Any]:
-    """All that shapes outputs besides the model, with files named by their content."""
+    """Gives all that shapes outputs besides the model, with files named by their content."""
     settings = options.model_dump(exclude={"model"})
-    settings["beam_size"] = _beam_size(options, _values(options).get("beam_size", 1))
+    settings["beam_size"] = options.beam_size_for(_values(options).get("beam_size", 1))
     for key in ("rules", "glossary", "keep", "vocabulary"):
         if settings[key] and (key, settings[key]) != ("vocabulary", CORE):
             settings[key] = storage.checksum(settings[key])
     return settings
 
 
-def language_of(options: Options) -> LanguageCode | None:
-    """None for a baseline that takes any."""
-    language: LanguageCode | None = _values(options).get("language")
-    return language
+def model_language(options: Options) -> Language | None:
+    """Gives None for a system that takes any language."""
+    code = _values(options).get("language")
+    return get_language(code) if code else None
 
 
-def check_language(options: Options, language: LanguageCode, where: str) -> None:
-    if (spoken := language_of(options)) not in (None, language):
-        raise InputError(f"{where}: is {NAMES[language]}, and the model {options.model} is for {spoken}")
+def check_language(options: Options, language: Language, where: str) -> None:
+    spoken = model_language(options)
+    if spoken and spoken is not language:
+        raise InputError(f"{where}: is {language.name}, and the model {options.model} is for {spoken.code}")
 
 
 def _values(options: Options) -> dict[str, Any]:
     return model_folder.read_values(model_folder.find_model(options.model))
-
-
-def _beam_size(options: Options, own: int) -> int:
-    return options.beam_size or max(own, _LEAST_BEAM_WITH_VOCABULARY if options.vocabulary else 1)
 
 
 @dataclass(frozen=True)
@@ -67,47 +60,25 @@ class Loaded:
     """All that the options name, read once, in a form that processes can share."""
 
     options: Options
-    parts: ModelParts | Baseline
-    wishes: Wishes
+    system: System
+    lists: UserLists
 
     @classmethod
     def read(cls, options: Options) -> Self:
-        system = _values(options).get("system")
-        if system and (options.rules or (system != "copy" and (options.keep or options.glossary))):
-            flag = next(key for key in ("rules", "glossary", "keep") if getattr(options, key))
-            raise InputError(f"{options.model} is a baseline, which does not take --{flag}")
+        model_folder.find_model(options.model)
         keep = Terms.read(options.keep) if options.keep else NO_TERMS
-        wishes = Wishes(
-            read_rules(options.rules) if options.rules else None,
-            keep,
-            _limit(options, keep),
-            Glossary.read(options.glossary) if options.glossary else None,
-            options.guard,
-        )
-        return cls(options, (read_baseline if system else model_folder.read_model)(options.model), wishes)
+        glossary = Glossary.read(options.glossary) if options.glossary else None
+        lists = UserLists(glossary, keep, _limit(options, keep))
+        return cls(options, read_system(options), lists)
 
-    @property
-    def rules(self) -> RuleTable | None:
-        return self.parts.rules if isinstance(self.parts, ModelParts) else None
-
-    def rewriter(self) -> Rewriter:
-        if isinstance(self.parts, ModelParts):
-            return self._neural(self.parts)
-        glossary, limit = self.wishes.glossary, self.wishes.limit
-        rewriter = GlossaryRewriter(glossary, self.wishes.keep) if glossary else self.parts.rewriter()
-        return Flagger(rewriter, limit) if limit else rewriter
-
-    def _neural(self, parts: ModelParts) -> Rewriter:
-        model = fastest(parts.assemble())
-        level, beam_size = model.description.levels[self.options.level], model.description.beam_size
-        return NeuralRewriter(model, level, _beam_size(self.options, beam_size), self.wishes)
+    def rewriter(self) -> Pipeline:
+        return Pipeline(self.system.proposer(self.lists), self.lists, guard=self.options.guard)
 
 
 def _limit(options: Options, keep: Terms) -> WordLimit | None:
     if not options.vocabulary:
         return None
     vocabulary = read_vocabulary(options.vocabulary, options.model)
-    japanese = sum(bool(JAPANESE.search(word)) for word in vocabulary.words) > len(vocabulary.words) / 2
-    found: LanguageCode = "ja" if japanese else "en"
-    check_language(options, found, options.vocabulary)
-    return WordLimit(vocabulary, options.vocabulary_mode, found, keep)
+    language = vocabulary.language()
+    check_language(options, language, options.vocabulary)
+    return WordLimit(vocabulary, options.vocabulary_mode, language.code, keep)

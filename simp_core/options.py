@@ -13,6 +13,8 @@ LanguageCode = Literal["en", "ja"]
 SariVariant = Literal["corpus", "legacy", "sentence"]
 Metric = Literal["sari", "bleu", "readability", "facts", "operations"]
 MAX_BEAM_SIZE = 64
+# A way round a hard word can only be weighed against others if several are followed to their end.
+_LEAST_BEAM_WITH_VOCABULARY = 4
 
 
 class Settings(BaseModel):
@@ -56,6 +58,10 @@ class Options(Settings):
     """`prefer` avoids other words. `strict` adds none, and keeps one only if no rewrite is faithful."""
     guard: bool = True
     """Refuse a rewrite that changes a name, a number or negation, repeats itself or stops early."""
+
+    def beam_size_for(self, own: int) -> int:
+        """Gives the beam size to use with a model whose default is `own`."""
+        return self.beam_size or max(own, _LEAST_BEAM_WITH_VOCABULARY if self.vocabulary else 1)
 
     @model_validator(mode="after")
     def _check_mode(self) -> Self:

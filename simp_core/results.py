@@ -1,7 +1,7 @@
 """What simplifying a text gives, and the interface of anything that rewrites sentences."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol, runtime_checkable
 
@@ -34,14 +34,21 @@ class Edit:
     rule: str | None = None
     reason: Status | None = None
 
+    def place(self) -> tuple[int, int]:
+        return self.start, self.end
+
 
 @dataclass(frozen=True)
 class Result:
-    """A simplified text. Applying `edits` to the source gives `text`."""
+    """A simplified text. Applying `edits` to the source gives `text`.
+
+    `checks` names each check that refused a candidate or an edit on the way to it.
+    """
 
     text: str | None
     status: Status
     edits: tuple[Edit, ...] = ()
+    checks: tuple[str, ...] = field(default=(), compare=False)
 
 
 def passed_through(sentence: str, reason: Status) -> Result:

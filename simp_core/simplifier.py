@@ -5,9 +5,9 @@ from functools import cache, partial
 from typing import Self
 
 from simp_core.errors import InputError
-from simp_core.layout import simplify_texts
 from simp_core.loading import Loaded
 from simp_core.options import MAX_BEAM_SIZE, Level, Options, VocabularyMode
+from simp_core.pipeline.texts import simplify_texts
 from simp_core.results import Ranker, Result, Rewriter
 
 

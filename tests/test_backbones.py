@@ -9,13 +9,13 @@ import torch
 import toy
 
 from simp_core import SimpError, Simplifier
+from simp_core.model.backbones.transformer import Transformer
 from simp_core.model.controls import Controls
 from simp_core.model.description import TransformerSettings
 from simp_core.model.folder import read_model, save_model
 from simp_core.model.names import NameFinder
 from simp_core.model.shortlist import NO_TOKEN, Shortlist
 from simp_core.model.stand_ins import StandIns
-from simp_core.model.transformer import Transformer
 from simp_core.search.beam import beam_search
 from simp_core.training.recipe import Recipe
 from simp_core.training.start import first_model

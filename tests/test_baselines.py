@@ -7,12 +7,13 @@ import toy
 import yaml
 
 from simp_core import Edit, SimpError, Simplifier
-from simp_core.baselines.alignment import align
-from simp_core.baselines.ngrams import BEGINNING, END, LanguageModel, count_trigrams
-from simp_core.baselines.phrases import phrase_table
-from simp_core.baselines.translation import FIRST_WEIGHTS, Features, Translator
-from simp_core.baselines.tuning import tune
-from simp_core.text.language import get_language
+from simp_core.languages.registry import get_language
+from simp_core.model.ngrams import BEGINNING, END, LanguageModel, count_trigrams
+from simp_core.pipeline.sentences import Pipeline
+from simp_core.systems.phrase_based.alignment import align
+from simp_core.systems.phrase_based.phrases import phrase_table
+from simp_core.systems.phrase_based.translation import FIRST_WEIGHTS, Features, Translator
+from simp_core.systems.phrase_based.tuning import tune
 
 
 def random_sentences(seed, count):
@@ -81,13 +82,13 @@ def test_a_translations_score_is_its_weighted_features(translator):
 def test_tuning_repairs_bad_weights(translator, monkeypatch):
     monkeypatch.setattr(translator, "weights", Features(language_model=-1))
     source, target = "The tenant purchased an automobile.", "The tenant bought a car."
-    assert translator.rewrite([source])[0].text != target
+    assert Pipeline(translator).rewrite([source])[0].text != target
     assert tune(translator, [source], [[target]]) == pytest.approx(100)
-    assert translator.rewrite([source])[0].text == target
+    assert Pipeline(translator).rewrite([source])[0].text == target
 
 
 def test_phrase_based_translation_keeps_capitals_and_unknown_words(translator):
-    [result] = translator.rewrite(["Łódź (NASA) purchased an automobile, Ann said."])
+    [result] = Pipeline(translator).rewrite(["Łódź (NASA) purchased an automobile, Ann said."])
     assert result.text == "Łódź (NASA) bought a car, Ann said."
 
 

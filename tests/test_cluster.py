@@ -13,12 +13,13 @@ import torch
 import toy
 from servers import processes_named
 
-from simp_core import SimpError, Simplifier, storage
+from simp_core import SimpError, Simplifier
 from simp_core.cluster.session import ray_session
 from simp_core.cluster.simplify import RayScheduler
 from simp_core.cluster.train import train
 from simp_core.cluster.workers import Layout, plan_workers
 from simp_core.corpus.job import Job, Request
+from simp_core.io import storage
 from simp_core.model.folder import open_model, read_model
 from simp_core.results import Result, Status
 from simp_core.training.recipe import Recipe

@@ -6,13 +6,14 @@ import pyarrow.parquet as pq
 import pytest
 import toy
 
-from simp_core import SimpError, storage
+from simp_core import SimpError
 from simp_core.corpus.cursor import Cursor
 from simp_core.corpus.inputs import open_corpus
 from simp_core.corpus.job import Job, Request
 from simp_core.corpus.plan import plan_shards
 from simp_core.corpus.readers import reader_for
 from simp_core.corpus.tasks import in_threads
+from simp_core.io import storage
 
 TEXTS = [source for source, _ in toy.PAIRS[:20]]
 SIMPLE = [target for _, target in toy.PAIRS[:20]]

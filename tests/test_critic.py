@@ -5,8 +5,8 @@ import torch
 import toy
 
 from simp_core.model.critic import critic_loss
+from simp_core.pairs.files import Pair
 from simp_core.training.examples import make_example
-from simp_core.training.pairs import Pair
 from simp_core.training.recipe import Recipe
 from simp_core.training.start import first_model
 

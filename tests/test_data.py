@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from simp_core.datasets.catalog import Dataset, read_catalog
+from simp_core.pairs.catalog import Dataset, read_catalog
 
 CONTENT = b"one\ntwo\n"
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
@@ -42,7 +42,7 @@ def fetch(simp, server, tmp_path, monkeypatch):
     def call(**files):
         details = {"what": "lines", "credit": "Ann", "licence": "CC BY 4.0", "base": server.url}
         catalog = {name: Dataset(**details, files=[file]) for name, file in files.items()}
-        monkeypatch.setattr("simp_core.datasets.catalog.read_catalog", lambda: catalog)
+        monkeypatch.setattr("simp_core.pairs.catalog.read_catalog", lambda: catalog)
         monkeypatch.setenv("SIMP_DATA", str(tmp_path))
         return simp("data", *files)
 

@@ -4,7 +4,7 @@ import pytest
 import toy
 
 from simp_core import Simplifier
-from simp_core.text.language import get_language
+from simp_core.languages.registry import get_language
 
 SOURCES = [
     "The tenant purchased a residence.",

@@ -15,10 +15,11 @@ import toy
 import yaml
 from servers import RAY, Cluster, kill_session, processes_named, wait_until
 
-from simp_core import Simplifier, storage
+from simp_core import Simplifier
 from simp_core.corpus.columns import results_table
 from simp_core.errors import JobError
-from simp_core.storage import s3
+from simp_core.io import storage
+from simp_core.io.storage import s3
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
 KILLS = 20

@@ -5,15 +5,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simp_core import Edit, SimpError, Simplifier, Status
-from simp_core.corpus.decoder import decoder_for
 from simp_core.corpus.job import Job, Request
+from simp_core.corpus.setup import setup_for
+from simp_core.lexicon.glossary import Glossary
+from simp_core.lexicon.lists import UserLists
+from simp_core.lexicon.terms import Terms
 from simp_core.model.folder import read_model
 from simp_core.options import Options
+from simp_core.pipeline.sentences import Pipeline
 from simp_core.rules.edits import apply_edits
-from simp_core.rules.glossary import Glossary, GlossaryRewriter
-from simp_core.rules.terms import NO_TERMS, Terms
 from simp_core.search.beam import Hypothesis
-from simp_core.search.rewriter import NeuralRewriter, Wishes
+from simp_core.systems.copy import Copier
+from simp_core.systems.neural import NeuralProposer
 
 PAIRS = {
     "commence": "begin",
@@ -33,7 +36,7 @@ PAIRS = {
     "書籍": "本",
 }
 GLOSSARY = Glossary(PAIRS.items())
-ALONE = Simplifier(GlossaryRewriter(GLOSSARY, Terms(["Minor Planet"])))
+ALONE = Simplifier(Pipeline(Copier(), UserLists(GLOSSARY, Terms(["Minor Planet"]))))
 
 
 @pytest.mark.parametrize(
@@ -89,9 +92,11 @@ def test_a_model_can_neither_undo_a_replacement_nor_bring_in_a_hard_phrase(
     model = read_model(toy_model).assemble()
     found = [[Hypothesis(model.tokenizer.encode(output), 0, True)]]
     monkeypatch.setattr("simp_core.search.batches.beam_search", lambda *_: found)
-    wishes = Wishes(keep=NO_TERMS, glossary=GLOSSARY, guard=True)
+    lists = UserLists(GLOSSARY)
     source = "We obtained an automobile."
-    [result] = NeuralRewriter(model, model.description.levels["medium"], 1, wishes).rewrite([source])
+    [result] = Pipeline(
+        NeuralProposer(model, model.description.levels["medium"], 1, retry=True), lists, guard=True
+    ).rewrite([source])
     assert (result.text, result.status) == (expected, status)
     assert apply_edits(source, result.edits) == expected
 
@@ -127,5 +132,5 @@ def test_a_corpus_is_decoded_again_when_the_glossary_changes(tmp_path):
     source, output = toy.write_lines(tmp_path / "in.txt", ["We remit fines."]), str(tmp_path / "out")
     for simple in ("pay", "send"):
         options = Options(model="copy", glossary=toy.write_lines(tmp_path / "g.csv", [f"remit,{simple}"]))
-        Job(Request(source, output)).run(decoder_for(options), toy.InProcess())
+        Job(Request(source, output)).run(setup_for(options), toy.InProcess())
         assert pq.read_table(output)["simplified"].to_pylist() == [f"We {simple} fines."]

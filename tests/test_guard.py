@@ -7,14 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simp_core import SimpError, Simplifier, Status
+from simp_core.checks.guard import Guard
+from simp_core.documents.protected import protected_spans
+from simp_core.languages.analysis import Analysis
+from simp_core.languages.registry import detect_language, get_language
 from simp_core.metrics.facts import find_faults
 from simp_core.model.folder import read_model
+from simp_core.pipeline.sentences import Pipeline
 from simp_core.rules.edits import apply_edits
 from simp_core.search.beam import Hypothesis
-from simp_core.search.guard import Guard
-from simp_core.search.rewriter import NeuralRewriter, Wishes
-from simp_core.text.language import detect_language, get_language
-from simp_core.text.protected import protected_spans
+from simp_core.systems.neural import NeuralProposer
 
 EN = get_language("en")
 
@@ -88,8 +90,8 @@ EN = get_language("en")
     ],
 )
 def test_a_fault_is_named_and_a_fair_rewrite_passes(source, output, fault):
-    language = get_language(detect_language([source], ""))
-    guard = Guard(language.spaced(source), language)
+    language = detect_language([source], "")
+    guard = Guard(Analysis(language.spaced(source), language))
     assert list(guard.faults(language.spaced(output))) == [fault] * bool(fault)
 
 
@@ -102,7 +104,7 @@ TEXTS = st.lists(WORDS, min_size=1, max_size=7).map(" ".join)
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(TEXTS, TEXTS)
 def test_a_copy_passes_and_what_passes_changes_no_measured_fact(source, output):
-    guard = Guard(source, EN)
+    guard = Guard(Analysis(source, EN))
     assert not any(guard.faults(source))
     assert all(guard.may_begin(source[:end]) for end in range(len(source) + 1))
     assert any(guard.faults(output)) or not find_faults(source, output, EN)
@@ -119,7 +121,7 @@ def test_a_copy_passes_and_what_passes_changes_no_measured_fact(source, output):
     ],
 )
 def test_the_search_is_stopped_at_the_token_that_adds_a_fact(start, allowed):
-    assert Guard("We remitted 5,000 to Okafor.", EN).may_begin(start) == allowed
+    assert Guard(Analysis("We remitted 5,000 to Okafor.", EN)).may_begin(start) == allowed
 
 
 @pytest.mark.parametrize(
@@ -182,13 +184,13 @@ def test_the_next_hypothesis_then_a_lighter_level_then_a_wider_beam_then_the_sou
 ):
     calls = []
 
-    def search(model, sources, beam_size, limits, prices):
-        calls.append((beam_size, len(prices[0]), sources[0].controls.similarity))
+    def search(model, sources, beam_size, limits, constraints):
+        calls.append((beam_size, len(constraints[0]), sources[0].controls.similarity))
         return [[Hypothesis(model.tokenizer.encode(text), 0, True) for text in searches[len(calls) - 1]]]
 
     monkeypatch.setattr("simp_core.search.batches.beam_search", search)
     level = model.description.levels["medium"]
-    [result] = NeuralRewriter(model, level, 2, Wishes(guard=True)).rewrite([SOURCE])
+    [result] = Pipeline(NeuralProposer(model, level, 2, retry=True), guard=True).rewrite([SOURCE])
     assert (result.text, result.status) == (expected, status)
     assert [call[:2] for call in calls] == [(2, 0), (2, 1), (4, 1)][: len(searches)]
     assert [call[2] > level.similarity for call in calls] == [False, True, True][: len(searches)]
@@ -203,7 +205,7 @@ def test_the_next_hypothesis_then_a_lighter_level_then_a_wider_beam_then_the_sou
     ],
 )
 def test_it_mends_what_the_model_brought_in(source, output, expected):
-    assert Guard(source, EN).mended(output) == expected
+    assert Guard(Analysis(source, EN)).mended(output) == expected
 
 
 def test_no_guard_lets_through_what_the_guard_refuses(simp, fluent_model):
@@ -217,7 +219,9 @@ def test_no_guard_lets_through_what_the_guard_refuses(simp, fluent_model):
     def faults(*flag):
         outputs = (simp("text", source, "--model", fluent_model, *flag)[1].strip() for source in sources)
         return [
-            fault for old, new in zip(sources, outputs, strict=True) for fault in Guard(old, EN).faults(new)
+            fault
+            for old, new in zip(sources, outputs, strict=True)
+            for fault in Guard(Analysis(old, EN)).faults(new)
         ]
 
     assert faults("--no-guard")
@@ -231,7 +235,7 @@ def test_alternatives_differ_pass_the_guard_and_start_with_the_best(fluent_model
     assert 1 < len({result.text for result in results}) == len(results) <= 5
     for result in results:
         assert apply_edits(text, result.edits) == result.text
-        assert not any(Guard(text, EN).faults(result.text))
+        assert not any(Guard(Analysis(text, EN)).faults(result.text))
     with pytest.raises(SimpError, match="from 1 to 64"):
         simplifier.alternatives(text, 0)
 

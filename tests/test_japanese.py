@@ -7,16 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simp_core import Edit, SimpError, Simplifier, Status
+from simp_core.documents.sentences import sentence_spans
+from simp_core.languages.registry import get_language
+from simp_core.pairs.files import SNOW_COLUMNS, Pair, read_pairs
+from simp_core.pairs.prepare import prepare
+from simp_core.pairs.selection import draw, in_band, likeness
 from simp_core.rules.edits import apply_edits, find_edits, rewritten
 from simp_core.rules.importing import import_rules
 from simp_core.rules.mining import mine_rules
-from simp_core.text.language import get_language
-from simp_core.text.sentences import sentence_spans
-from simp_core.training.pairs import SNOW_COLUMNS, Pair, read_pairs
-from simp_core.training.prepare import prepare
 from simp_core.training.recipe import Recipe
 from simp_core.training.run import open_run
-from simp_core.training.selection import draw, in_band, likeness
 
 JA = get_language("ja")
 PIECES = [

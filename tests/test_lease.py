@@ -9,9 +9,10 @@ import pytest
 import toy
 from servers import wait_until
 
-from simp_core import SimpError, storage
+from simp_core import SimpError
 from simp_core.corpus import lease
 from simp_core.corpus.lease import hold_lease
+from simp_core.io import storage
 
 ELSEWHERE = {"token": "f" * 32, "host": "another-host", "process": 1, "lock_folder": "/tmp"}
 

@@ -3,7 +3,7 @@ import math
 import torch
 from torch.testing import assert_close
 
-from simp_core.model.memory import NO_SLOT, RuleMemory, Writes
+from simp_core.model.memory.stored import NO_SLOT, RuleMemory, Writes
 
 
 def write(memory, slots, queries, values):

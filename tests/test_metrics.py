@@ -9,6 +9,9 @@ from hypothesis import strategies as st
 from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
 from simp_core.evaluation.bootstrap import interval, p_value, resample
+from simp_core.languages.en.language import syllables
+from simp_core.languages.registry import get_language
+from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.metrics.bleu import bleu
 from simp_core.metrics.facts import find_faults
 from simp_core.metrics.measure import percentages
@@ -18,9 +21,6 @@ from simp_core.metrics.rule_use import rule_use
 from simp_core.metrics.sari import sari
 from simp_core.metrics.tokenization import tokens_13a
 from simp_core.rules.table import Rule, RuleTable
-from simp_core.rules.vocabulary import Vocabulary
-from simp_core.text.english import syllables
-from simp_core.text.language import get_language
 
 EN, JA = get_language("en"), get_language("ja")
 

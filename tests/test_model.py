@@ -8,20 +8,22 @@ import toy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from simp_core import SimpError, Simplifier, storage
+from simp_core import SimpError, Simplifier
+from simp_core.io import storage
+from simp_core.languages.registry import get_language
+from simp_core.model.backbones.pretrained import Pretrained
 from simp_core.model.controls import Controls, measure, request
 from simp_core.model.description import LevelSettings
 from simp_core.model.folder import open_model, read_model
-from simp_core.model.pretrained import Pretrained
 from simp_core.model.stand_ins import StandIns
 from simp_core.model.tokenizer import Tokenizer
 
 
 def test_controls_tell_deleting_from_rewriting_and_splitting():
     source = "The tenant purchased a residence, and he left"
-    assert measure(source, source) == (1, 1, 1, 0)
-    assert measure(source, "The tenant purchased a residence")[:2] == (32 / 45, 1)
-    rewritten = measure(source, "The tenant bought a home. And he left")
+    assert measure(source, source, get_language("en")) == (1, 1, 1, 0)
+    assert measure(source, "The tenant purchased a residence", get_language("en"))[:2] == (32 / 45, 1)
+    rewritten = measure(source, "The tenant bought a home. And he left", get_language("en"))
     assert (rewritten.similarity, rewritten.splits) == (6 / 8, 1)
     assert rewritten.difficulty < 0.9
 

@@ -9,7 +9,7 @@ import toy
 from simp_core import Simplifier
 from simp_core.model.controls import Controls
 from simp_core.model.folder import read_model
-from simp_core.model.made_entries import SCORING
+from simp_core.model.memory.made import SCORING
 from simp_core.rules.table import Rule, RuleTable
 from simp_core.search.beam import beam_search
 from simp_core.training.recipe import Recipe
@@ -46,7 +46,7 @@ def test_beams_in_a_batch_score_as_one_sentence_in_one_pass(model):
 
 def test_hiding_stored_entries_trains_the_scoring_of_made_ones(recipe_file):
     trainer = toy.trainer(Recipe.read(recipe_file, ["model.memory.hide=0.5"]))
-    source = trainer.model.source(toy.PAIRS[0][0], CONTROLS, hidden=lambda: True)
+    source = trainer.model.source(toy.PAIRS[0][0], CONTROLS, withheld=lambda: True)
     assert (source.slots, bool(source.made)) == ([], True)
     for _ in range(3):
         trainer.train_step()
@@ -70,11 +70,11 @@ def test_the_bundled_model_applies_a_list_and_names_its_rules(tmp_path):
 
 
 def test_a_corpus_is_decoded_again_when_the_rules_change(tmp_path, toy_model):
-    from simp_core.corpus.decoder import decoder_for
+    from simp_core.corpus.setup import setup_for
     from simp_core.options import Options
 
     def settings(name, line):
         rules = toy.write_lines(tmp_path / name, [line])
-        return json.dumps(decoder_for(Options(model=toy_model, rules=rules)).fingerprints)
+        return json.dumps(setup_for(Options(model=toy_model, rules=rules)).fingerprints)
 
     assert settings("a", "table,desk") == settings("renamed", "table,desk") != settings("a", "table,bench")

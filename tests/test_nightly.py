@@ -9,10 +9,11 @@ import pyarrow.parquet as pq
 import pytest
 import toy
 
-from simp_core import SimpError, storage
+from simp_core import SimpError
 from simp_core.corpus import isolation, reuse
 from simp_core.corpus.job import Job, Request
-from simp_core.storage import local
+from simp_core.io import storage
+from simp_core.io.storage import local
 
 TEXTS = toy.numbered(range(400))
 

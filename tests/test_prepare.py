@@ -6,11 +6,11 @@ import pyarrow.parquet as pq
 import pytest
 import toy
 
-from simp_core.storage import read_lines
-from simp_core.text.repair import repair_encoding, undo_tokenisation
-from simp_core.training.leaks import HeldOut
-from simp_core.training.pairs import Pair, read_aligned_pairs, read_pairs
-from simp_core.training.prepare import prepare
+from simp_core.io.storage import read_lines
+from simp_core.languages.en.repair import repair_encoding, undo_tokenisation
+from simp_core.pairs.files import Pair, read_aligned_pairs, read_pairs
+from simp_core.pairs.leaks import HeldOut
+from simp_core.pairs.prepare import prepare
 
 HELD_OUT = "The harbour at Kiel was rebuilt after the great storm destroyed its northern wall."
 

@@ -9,13 +9,13 @@ import pytest
 
 from simp_core.evaluation.bootstrap import interval, resample
 from simp_core.evaluation.testset import TestSet
+from simp_core.languages.registry import get_language
+from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.metrics.bleu import bleu
 from simp_core.metrics.facts import facts
-from simp_core.metrics.meaning import Judge
+from simp_core.metrics.meaning import EntailmentModel
 from simp_core.metrics.readability import simplicity
 from simp_core.metrics.sari import sari
-from simp_core.rules.vocabulary import Vocabulary
-from simp_core.text.language import get_language
 
 EN, JA = get_language("en"), get_language("ja")
 # Table 3 of Zhao et al. 2018: SARI and FKGL.
@@ -165,4 +165,4 @@ def test_the_judge_of_meaning_tells_a_faithful_rewrite_from_a_false_one():
         source,
         "",
     ]
-    assert Judge().meaning([source] * 4, outputs).statistics[:, 0].tolist() == [1, 0, 1, 0]
+    assert EntailmentModel().meaning([source] * 4, outputs).statistics[:, 0].tolist() == [1, 0, 1, 0]

@@ -8,8 +8,8 @@ import pytest
 import toy
 from playwright.sync_api import sync_playwright
 
-from simp_core.evaluation.run_report import _sentences
 from simp_core.results import Edit
+from simp_core.review.run_report import _sentences
 from simp_core.rules.table import Rule, RuleTable
 
 MARKUP = '<script>document.title = "run"</script> <img src="x">'

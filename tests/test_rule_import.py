@@ -7,10 +7,10 @@ import pytest
 import toy
 
 from simp_core import SimpError
+from simp_core.languages.en.inflection import article_for
 from simp_core.rules.importing import import_rules, read_rules
-from simp_core.rules.matching import find_candidates
+from simp_core.rules.matching import match_rules
 from simp_core.rules.table import Rule, RuleTable
-from simp_core.text.inflection import article_for
 
 PPDB = (
     "4.5\t0.75\t[NN]\trecipient\twinner\n"
@@ -107,7 +107,7 @@ def test_a_bad_line_is_named(tmp_path, content, message):
 )
 def test_a_list_applies_in_every_form_that_fits(tmp_path, sentence, expected):
     table = read_rules(toy.write_lines(tmp_path / "a", ["request,ask for", "automobile,car", "purchase,buy"]))
-    assert sorted(str(found.rule) for found in find_candidates(table, sentence)) == expected
+    assert sorted(str(found.rule) for found in match_rules(table, sentence)) == expected
 
 
 def test_a_rule_keeps_to_its_category_and_counts_once():
@@ -118,7 +118,7 @@ def test_a_rule_keeps_to_its_category_and_counts_once():
             Rule("permit", "pass", 0.7, 0, "NN"),
         ]
     )
-    found = find_candidates(table, "They permit the permit.")
+    found = match_rules(table, "They permit the permit.")
     assert [(candidate.rule.simple, candidate.places) for candidate in found] == [
         ("pass", (3,)),
         ("let", (1,)),
@@ -134,9 +134,7 @@ def test_real_simple_ppdb_rules_are_read(data):
     table, counts = import_rules(str(data / "rules/simple-ppdb-subset.tsv"))
     assert counts["read"] == 39_747
     assert len(table) > 39_000
-    assert "serious breach" in [
-        found.rule.simple for found in find_candidates(table, "A serious infringement.")
-    ]
+    assert "serious breach" in [found.rule.simple for found in match_rules(table, "A serious infringement.")]
 
 
 def test_show_gives_what_the_memory_holds_for_a_word(simp, fluent_model):

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simp_core import Edit, SimpError
+from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.rules.edits import apply_edits, find_edits
-from simp_core.rules.matching import find_candidates
+from simp_core.rules.matching import match_rules
 from simp_core.rules.mining import mine_rules
 from simp_core.rules.table import Rule, RuleTable, phrase_hash
-from simp_core.rules.vocabulary import Vocabulary
 
 RULES = RuleTable.of(
     [Rule("purchased", "bought", 0.5), Rule("prior to", "before", 0.9), Rule("chase", "run", 0.1)]
@@ -45,21 +45,21 @@ def test_the_command_writes_a_table_that_reads_back(simp, tmp_path):
 
 def test_candidates_are_whole_words_in_any_case_heaviest_first_up_to_the_limit():
     sentence = "Prior to May, he purchased what she purchased."
-    assert [(c.rule.simple, c.places) for c in find_candidates(RULES, sentence)] == [
+    assert [(c.rule.simple, c.places) for c in match_rules(RULES, sentence)] == [
         ("before", (0,)),
         ("bought", (5, 8)),
     ]
-    assert [candidate.rule.simple for candidate in find_candidates(RULES, sentence, limit=1)] == ["before"]
+    assert [candidate.rule.simple for candidate in match_rules(RULES, sentence, limit=1)] == ["before"]
 
 
 def test_phrases_with_the_same_hash_are_told_apart():
     assert phrase_hash("plumless") == phrase_hash("buckeroo")
-    assert find_candidates(RuleTable.of([Rule("plumless", "bare", 1)]), "A buckeroo.") == []
+    assert match_rules(RuleTable.of([Rule("plumless", "bare", 1)]), "A buckeroo.") == []
 
 
 def test_edits_name_the_rule_that_they_applied():
     source, target = "He purchased a big car prior to May.", "He bought a car by May."
-    assert find_edits(source, target, find_candidates(RULES, source)) == (
+    assert find_edits(source, target, match_rules(RULES, source)) == (
         Edit(3, 12, "bought", "purchased -> bought"),
         Edit(14, 18, ""),
         Edit(23, 31, "by"),
@@ -72,7 +72,7 @@ TEXTS = st.lists(st.sampled_from(["a", "purchased", "bought", " ", "  ", ".", "Ã
 @settings(derandomize=True, deadline=None)
 @given(TEXTS, TEXTS)
 def test_applying_the_edits_gives_the_target(source, target):
-    assert apply_edits(source, find_edits(source, target, find_candidates(RULES, source))) == target
+    assert apply_edits(source, find_edits(source, target, match_rules(RULES, source))) == target
 
 
 @pytest.mark.parametrize(

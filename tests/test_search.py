@@ -4,16 +4,17 @@ import toy
 import transformers
 
 from simp_core import Simplifier
+from simp_core.model.backbones.pretrained import find_pretrained
 from simp_core.model.building import new_model
 from simp_core.model.controls import Controls
 from simp_core.model.description import Description
 from simp_core.model.folder import find_model, read_description, read_model
-from simp_core.model.memory import RuleMemory
-from simp_core.model.pretrained import find_pretrained
+from simp_core.model.memory.stored import RuleMemory
+from simp_core.pipeline.sentences import Pipeline
 from simp_core.results import Status
 from simp_core.rules.table import RuleTable
 from simp_core.search.beam import Hypothesis, beam_search
-from simp_core.search.rewriter import NeuralRewriter
+from simp_core.systems.neural import NeuralProposer
 
 CONTROLS = Controls(0.9, 0.7, 0.8, 0)
 
@@ -115,7 +116,7 @@ def test_outputs_keep_to_the_shortlist(model):
 
 def test_a_sentence_too_long_for_the_model_is_passed_through_whole(model):
     sentence = "The tenant purchased " + "xqzj, " * 60 + "a residence."
-    [result] = NeuralRewriter(model, model.description.levels["medium"], 1).rewrite([sentence])
+    [result] = Pipeline(NeuralProposer(model, model.description.levels["medium"], 1)).rewrite([sentence])
     assert (result.text, result.status) == (sentence, Status.TOO_LONG)
 
 
@@ -130,7 +131,7 @@ def test_a_sentence_too_long_for_the_model_is_passed_through_whole(model):
 def test_the_best_whole_hypothesis_is_taken_or_else_the_source(model, monkeypatch, outputs, expected):
     hypotheses = [Hypothesis(model.tokenizer.encode(text), 0, ended) for text, ended in outputs]
     monkeypatch.setattr("simp_core.search.batches.beam_search", lambda *_: [hypotheses])
-    [result] = NeuralRewriter(model, model.description.levels["medium"], 3).rewrite(
+    [result] = Pipeline(NeuralProposer(model, model.description.levels["medium"], 3)).rewrite(
         ["The tenant purchased Łódź."]
     )
     assert result.text == expected

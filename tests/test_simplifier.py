@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simp_core import Edit, Result, SimpError, Simplifier, Status
+from simp_core.documents.sentences import sentence_spans
 from simp_core.rules.edits import apply_edits
-from simp_core.text.sentences import sentence_spans
 
 
 def simplify(text):

@@ -8,14 +8,15 @@ from pathlib import Path
 import pytest
 import toy
 
-from simp_core import Simplifier, storage
+from simp_core import Simplifier
+from simp_core.io import storage
 from simp_core.model.controls import Controls
 from simp_core.model.folder import read_model
+from simp_core.pairs.files import read_pairs
 from simp_core.rules.table import RuleTable
 from simp_core.search.beam import Hypothesis
 from simp_core.training.checkpoints import read_progress
 from simp_core.training.loop import train_alone
-from simp_core.training.pairs import read_pairs
 from simp_core.training.recipe import Recipe
 
 HARD = ["The tenant purchased an automobile.", "A nurse required a residence last year."]

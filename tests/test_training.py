@@ -8,11 +8,11 @@ import torch
 import toy
 
 from simp_core import SimpError
+from simp_core.model.backbones.pretrained import read_tensors
 from simp_core.model.folder import open_model
-from simp_core.model.pretrained import read_tensors
+from simp_core.pairs.files import Pair, PairSource
 from simp_core.training.checkpoints import open_checkpoint, read_progress, save_checkpoint
 from simp_core.training.examples import make_example
-from simp_core.training.pairs import Pair, PairSource
 from simp_core.training.recipe import Recipe
 from simp_core.training.run import open_run
 from simp_core.training.schedule import Schedule
@@ -146,7 +146,7 @@ def test_writes_fall_on_the_tokens_of_the_simple_side_and_candidates_ignore_the_
     assert model.tokenizer.decode([applied.target[position] for position, _ in applied.writes]) == "bought"
     copied = make_example(model, Pair(source, source))
     assert copied.writes == []
-    assert copied.source.candidates == applied.source.candidates
+    assert copied.source.matches == applied.source.matches
 
 
 @pytest.mark.parametrize("window", [80, 20])

@@ -9,21 +9,32 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simp_core import Edit, SimpError, Simplifier, Status
-from simp_core.corpus.decoder import decoder_for
 from simp_core.corpus.job import Job, Request
+from simp_core.corpus.setup import setup_for
+from simp_core.languages.registry import get_language
+from simp_core.lexicon.limit import WordLimit
+from simp_core.lexicon.lists import UserLists
+from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model.folder import read_model
 from simp_core.options import Options
-from simp_core.rules.edits import apply_edits, find_edits, rewritten
-from simp_core.rules.vocabulary import Vocabulary
-from simp_core.search.limit import Flagger, WordLimit
-from simp_core.search.spelling import PRICES, Spelling
-from simp_core.text.language import get_language
+from simp_core.pipeline.sentences import Pipeline
+from simp_core.rules.edits import apply_edits, find_edits
+from simp_core.search.spelling import PENALTIES, Spelling
+from simp_core.systems.base import Editing, Proposer
 
 EN = get_language("en")
 
 
 def limit(words, mode="strict"):
     return WordLimit(Vocabulary(frozenset(words.split())), mode, "en")
+
+
+def flagging(rewrite, words):
+    class Fixed(Proposer):
+        def propose(self, drafts, count, attempt):
+            return [[Editing(find_edits(draft.source, rewrite(draft.source)))] for draft in drafts]
+
+    return Pipeline(Fixed(), UserLists(limit=limit(words, "prefer")))
 
 
 def flagged(result):
@@ -101,12 +112,12 @@ def test_the_prices_of_a_words_tokens_add_up_to_that_of_the_word(toy_model, outp
     tokens = [*model.tokenizer.encode(output), model.backbone.end_token]
     for mode, words in {"strict": strict, "prefer": prefer}.items():
         spelling = Spelling(limit("the a teacher buy boat", mode), model.tokenizer, model.backbone.end_token)
-        prices, total, state = spelling.prices("The teacher Okafor purchased a boat."), 0, ""
+        constraints, total, state = spelling.constraint("The teacher Okafor purchased a boat."), 0, ""
         for token in tokens:
             if total < math.inf:
-                price, state = prices.step(state, token)
-                total += price
-        assert total == words * PRICES[mode]
+                penalty, state = constraints.step(state, token)
+                total += penalty
+        assert total == words * PENALTIES[mode]
 
 
 @pytest.mark.parametrize(
@@ -123,17 +134,15 @@ SENTENCES = st.lists(st.sampled_from(["we", "pay", "remit", "fines", "re-pay", "
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(SENTENCES.map(" ".join), SENTENCES.map(" ".join))
 def test_flags_name_each_hard_word_and_leave_the_output_as_it_is(source, target):
-    class Fixed:
-        def rewrite(self, sentences):
-            return [rewritten(source, source, find_edits(source, target), EN)]
-
-    [result] = Flagger(Fixed(), limit("we pay")).rewrite([source])
+    [result] = flagging(lambda sentence: target, "we pay").rewrite([source])
     assert apply_edits(source, result.edits) == result.text == target
     assert flagged(result) == [w for w in target.replace("-", " ").split() if w not in ("we", "pay", ",")]
 
 
 def test_flags_point_into_a_wrapped_text():
-    [result] = Simplifier(Flagger(toy.Substituter(), limit("we"))).simplify(["We\n purchased\n fines."])
+    [result] = Simplifier(flagging(lambda sentence: sentence.replace("purchased", "bought"), "we")).simplify(
+        ["We\n purchased\n fines."]
+    )
     assert result.text == "We\n bought\n fines."
     assert result.edits == (
         Edit(4, 13, "bought", reason="hard_words"),
@@ -178,5 +187,5 @@ def test_a_corpus_is_decoded_again_when_the_list_changes(tmp_path):
     source, output = toy.write_lines(tmp_path / "in.txt", ["We pay fines."]), str(tmp_path / "out")
     for words, status in [(["we", "pay"], "hard_words"), (["we", "pay", "fine"], "unchanged")]:
         options = Options(model="copy", vocabulary=toy.write_lines(tmp_path / "list.txt", words))
-        Job(Request(source, output)).run(decoder_for(options), toy.InProcess())
+        Job(Request(source, output)).run(setup_for(options), toy.InProcess())
         assert pq.read_table(output)["simplify_status"].to_pylist() == [status]

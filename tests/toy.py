@@ -85,7 +85,7 @@ class Substituter:
     def rewrite(self, sentences):
         from simp_core.results import Result, Status, passed_through
         from simp_core.rules.edits import find_edits
-        from simp_core.rules.matching import find_candidates
+        from simp_core.rules.matching import match_rules
         from simp_core.rules.table import Rule, RuleTable
 
         self.seen += sentences
@@ -95,7 +95,7 @@ class Substituter:
             text = sentence
             for hard, simple in (VERBS | OBJECTS).items():
                 text = text.replace(hard, simple)
-            edits = find_edits(sentence, text, find_candidates(rules, sentence))
+            edits = find_edits(sentence, text, match_rules(rules, sentence))
             result = Result(text, Status.SIMPLIFIED if edits else Status.UNCHANGED, edits)
             results.append(passed_through(sentence, Status.UNSAFE) if "unsafe" in sentence else result)
         return results
@@ -124,10 +124,10 @@ class InProcess:
 
 
 def decoder(make_rewriter=Substituter, level="medium"):
-    from simp_core.corpus.decoder import Decoder
+    from simp_core.corpus.setup import Setup
 
     description = {"model": "toy", "language": "en", "settings": {"level": level, "beam_size": 1}}
-    return Decoder(description, {"model": "toy", "settings": level}, lambda: make_rewriter)
+    return Setup(description, {"model": "toy", "settings": level}, lambda: make_rewriter)
 
 
 def run_job(source, output, shard_rows=None, stop_after=None, level="medium", rewriter=None, **request):
@@ -147,7 +147,7 @@ def numbered(numbers):
 
 
 def contents(folder):
-    from simp_core import storage
+    from simp_core.io import storage
 
     return {file.name: storage.read_bytes(file.path) for file in storage.list_files(str(folder))}
 
@@ -182,9 +182,9 @@ JA_PAIRS = [
 
 def write_japanese_data(folder):
     """Writes pairs, rules, a vocabulary and a tune set, and gives the keys of a recipe that name them."""
+    from simp_core.languages.registry import get_language
+    from simp_core.lexicon.vocabulary import Vocabulary
     from simp_core.rules.mining import mine_rules
-    from simp_core.rules.vocabulary import Vocabulary
-    from simp_core.text.language import get_language
 
     mine_rules(JA_PAIRS).write(str(folder / "rules.parquet"))
     Vocabulary.derive(JA_PAIRS, get_language("ja"), 100).write(str(folder / "core.txt"))

@@ -64,7 +64,7 @@ def name_files(paths: Sequence[str]) -> dict[str, str]:
 
 
 def refuse_overwriting(output: str | None, inputs: Iterable[str | None]) -> None:
-    from simp_core.storage import real
+    from simp_core.io.storage import real
 
     if output and real(output) in [real(path) for path in inputs if path]:
         raise InputError(f"{output}: is also an input; choose another name for what is written")

@@ -19,8 +19,8 @@ def data(
         folder: The local folder to put them in.
         mirror: The address of a copy of such a folder, to use instead of the public addresses.
     """
-    from simp_core.datasets.catalog import read_catalog
-    from simp_core.datasets.download import fetch
+    from simp_core.pairs.catalog import read_catalog
+    from simp_core.pairs.download import fetch
 
     catalog = read_catalog()
     if unknown := [name for name in names if name not in catalog]:

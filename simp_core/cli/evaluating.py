@@ -50,9 +50,9 @@ def evaluate(
     from simp_core.evaluation.compare import Scoring, compare
     from simp_core.evaluation.comparison_report import write_comparison
     from simp_core.evaluation.testset import TestSet
-    from simp_core.metrics.meaning import Judge
+    from simp_core.lexicon.vocabulary import Vocabulary
+    from simp_core.metrics.meaning import EntailmentModel
     from simp_core.rules.importing import read_rules
-    from simp_core.rules.vocabulary import Vocabulary
 
     rules, vocabulary = (options.rules, options.vocabulary) if options else (None, None)
     # Beside --output alone, these two only choose what is scored.
@@ -67,11 +67,11 @@ def evaluate(
     if vocabulary == "core":
         from simp_core.loading import read_vocabulary
 
-        words = read_vocabulary(vocabulary, options.model if options else test_set.language)
+        words = read_vocabulary(vocabulary, options.model if options else test_set.language.code)
     elif vocabulary:
         words = Vocabulary.read(vocabulary)
-    judge = Judge() if meaning and test_set.language == "en" else None
-    if meaning and not judge:
+    entailment = EntailmentModel() if meaning and test_set.language.has_entailment_model else None
+    if meaning and not entailment:
         raise InputError("--meaning judges English only")
     if options:
         from simp_core.loading import Loaded, check_language
@@ -81,9 +81,11 @@ def evaluate(
         loaded = Loaded.read(options)
         results = Simplifier(loaded.rewriter()).simplify(test_set.sources)
         outputs = {f"simp {options.model}": [result.text or "" for result in results], **outputs}
-        table = loaded.rules if table is None else table
+        table = loaded.system.rules if table is None else table
 
-    comparison = compare(test_set, outputs, Scoring(sari, metrics or get_args(Metric), words, table, judge))
+    comparison = compare(
+        test_set, outputs, Scoring(sari, metrics or get_args(Metric), words, table, entailment)
+    )
     for warning in comparison.warnings:
         note(f"warning: {warning}")
     if report:
@@ -123,8 +125,8 @@ def report(output: str, /, *, report: str = "report.html", as_json: Json = False
         output: The folder that `simp simplify` wrote.
         report: The page to write.
     """
-    from simp_core import storage
-    from simp_core.evaluation.run_report import write_run_report
+    from simp_core.io import storage
+    from simp_core.review.run_report import write_run_report
 
     if storage.real(report).startswith(storage.real(output) + "/"):
         raise InputError(

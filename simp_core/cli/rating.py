@@ -19,9 +19,9 @@ def export(
         sentences: How many sentences to draw.
         seed: Decides the draw and the order.
     """
-    from simp_core import storage
     from simp_core.evaluation.ratings import export_sheet
     from simp_core.evaluation.testset import TestSet
+    from simp_core.io import storage
 
     for path in (sheet, key):
         if storage.is_file(path) or storage.real(sheet) == storage.real(key):

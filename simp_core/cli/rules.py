@@ -14,8 +14,8 @@ def mine(*pairs: str, output: str, min_support: Count = 2, as_json: Json = False
         output: The Parquet rule table to write.
         min_support: The fewest distinct sources that must show a rule.
     """
+    from simp_core.pairs.files import read_pairs
     from simp_core.rules.mining import mine_rules
-    from simp_core.training.pairs import read_pairs
 
     if not pairs:
         raise InputError("give at least one file of pairs")
@@ -59,16 +59,16 @@ def vocabulary(*pairs: str, output: str, size: Count = 2000, as_json: Json = Fal
         output: The word list to write.
         size: How many base forms it gets.
     """
+    from simp_core.languages.registry import detect_language
+    from simp_core.lexicon.vocabulary import Vocabulary
     from simp_core.metrics.readability import simplicity
-    from simp_core.rules.vocabulary import Vocabulary
-    from simp_core.text.language import detect_language, get_language
-    from simp_core.training.pairs import read_pairs
+    from simp_core.pairs.files import read_pairs
 
     refuse_overwriting(output, pairs)
     read = [pair for path in pairs for pair in read_pairs(path)]
     if not (targets := [pair.target for pair in read]):
         raise InputError("give at least one file of pairs")
-    language = get_language(detect_language(targets, pairs[0]))
+    language = detect_language(targets, pairs[0])
     derived = Vocabulary.derive(read, language, size)
     derived.write(output)
     show({"words": len(derived.words), **simplicity(targets, derived, language).scores()}, as_json)

@@ -75,12 +75,12 @@ def simplify(
         max_failed: The share of rows that may fail and be passed through, from 0 to 1.
     """
     started = time.monotonic()
-    from simp_core.corpus.decoder import decoder_for
     from simp_core.corpus.job import Job, Request
+    from simp_core.corpus.setup import setup_for
 
     _check_encoding(encoding)
     job = Job(Request(input, output, column, encoding, shard_rows, allow_shrink, max_failed))
-    decoder = decoder_for(options)
+    decoder = setup_for(options)
     with progress("rows") as update:
         if dry_run:
             counts, written, retired = job.preview(decoder, update)

@@ -12,7 +12,7 @@ def sweep(
         recipe: A YAML recipe with a grid.
         overrides: Changes to it, such as grid.size=[2000,4000].
     """
-    from simp_core import storage
+    from simp_core.io import storage
     from simp_core.sweeps.recipe import Sweep
 
     settings = Sweep.read(recipe, overrides)

@@ -43,10 +43,10 @@ def prepare(
         s_bleu: Keep only the pairs whose S-BLEU is in this band, such as 0.4 0.6.
         size: Keep only this many pairs, drawn at random.
     """
-    from simp_core import storage
-    from simp_core.training.pairs import read_aligned_pairs, read_pairs, write_pairs
-    from simp_core.training.prepare import prepare
-    from simp_core.training.selection import draw, in_band, likeness
+    from simp_core.io import storage
+    from simp_core.pairs.files import read_aligned_pairs, read_pairs, write_pairs
+    from simp_core.pairs.prepare import prepare
+    from simp_core.pairs.selection import draw, in_band, likeness
 
     if bool(source) != bool(references) or not (inputs or source):
         raise InputError("give files of pairs, or both --source and --references")

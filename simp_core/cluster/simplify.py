@@ -12,20 +12,20 @@ from pydantic import TypeAdapter
 
 from simp_core.cluster.session import ray_session, root_cause
 from simp_core.cluster.workers import plan_workers
-from simp_core.corpus.decoder import Decoder
+from simp_core.corpus.setup import Setup
 from simp_core.corpus.tasks import Item, Value
-from simp_core.corpus.worker import Outcome, Task, Work, Worker
+from simp_core.corpus.worker import Outcome, ShardTask, Work, Worker
 from simp_core.errors import InputError, JobError, SimpError
 from simp_core.results import Rewriter
 
-_TASK, _OUTCOME = TypeAdapter(Task), TypeAdapter(Outcome)
+_TASK, _OUTCOME = TypeAdapter(ShardTask), TypeAdapter(Outcome)
 # A run ends if no shard does for this long, plus the time of its largest shard at this slowest speed.
 _PATIENCE_SECONDS = 1800
 _SLOWEST_BYTES_PER_SECOND = 50
 
 
 @dataclass(frozen=True)
-class _Setup:
+class _Shared:
     make_rewriter: Callable[[], Rewriter]
     work: Work
     threads: int
@@ -34,14 +34,14 @@ class _Setup:
 class _Actor:
     """Maps the model from the object store once, then reads, simplifies and writes shards."""
 
-    def __init__(self, reference: "ray.ObjectRef[_Setup]") -> None:
-        self._setup = ray.get(reference)
-        self._worker = Worker(self._setup.work, self._setup.make_rewriter)
+    def __init__(self, reference: "ray.ObjectRef[_Shared]") -> None:
+        self._shared = ray.get(reference)
+        self._worker = Worker(self._shared.work, self._shared.make_rewriter)
 
     def __call__(self, batch: pa.Table) -> pa.Table:
         import torch
 
-        torch.set_num_threads(self._setup.threads)
+        torch.set_num_threads(self._shared.threads)
         torch.set_flush_denormal(True)
         return pa.Table.from_pylist([self._run(task) for task in batch["task"].to_pylist()])
 
@@ -66,13 +66,15 @@ class RayScheduler(ExitStack):
             shared = ray.put(function)
             return list(ray.get([_call.remote(shared, item) for item in items]))
 
-    def simplify(self, decoder: Decoder, work: Work, tasks: Sequence[Task]) -> Generator[Outcome, None, None]:
+    def simplify(
+        self, setup: Setup, work: Work, tasks: Sequence[ShardTask]
+    ) -> Generator[Outcome, None, None]:
         if not tasks:
             return
-        make_rewriter = decoder.load()
+        make_rewriter = setup.load()
         with self._on_ray():
             layout = plan_workers(self._workers, most=len(tasks))
-            reference = ray.put(_Setup(make_rewriter, work, layout.threads))
+            reference = ray.put(_Shared(make_rewriter, work, layout.threads))
             del make_rewriter
             results = _dataset(tasks).map_batches(
                 _Actor,
@@ -110,7 +112,7 @@ def _call(function: Callable[[Any], Any], item: Any) -> Any:
     return function(item)
 
 
-def _dataset(tasks: Sequence[Task]) -> "ray.data.Dataset":
+def _dataset(tasks: Sequence[ShardTask]) -> "ray.data.Dataset":
     """It holds descriptions of shards, not rows: Ray's readers and writers lose order and can double rows."""
     import ray.data
 

@@ -13,11 +13,11 @@ import ray.train.torch
 import torch
 from ray.util.queue import Queue
 
-from simp_core import storage
 from simp_core.cluster.rendezvous import torch_config
 from simp_core.cluster.session import ray_session, root_cause
 from simp_core.cluster.workers import Layout, plan_workers
 from simp_core.errors import InputError, JobError, SimpError
+from simp_core.io import storage
 from simp_core.training.checkpoints import open_checkpoint, read_progress, save_checkpoint
 from simp_core.training.loop import Event, run_steps
 from simp_core.training.recipe import Recipe

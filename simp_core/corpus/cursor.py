@@ -4,13 +4,13 @@ from collections.abc import Generator, Iterator
 
 import pyarrow as pa
 
-from simp_core import storage
 from simp_core.corpus.inputs import InputFile
 from simp_core.corpus.plan import Piece, Shard
 from simp_core.corpus.readers import reader_for
 from simp_core.corpus.schemas import conform
 from simp_core.corpus.tasks import in_threads
 from simp_core.errors import UnreadableError
+from simp_core.io import storage
 
 _NO_BATCH = pa.record_batch({})
 

@@ -8,13 +8,13 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
-from simp_core import storage
 from simp_core.corpus.columns import ADDED, check_columns
 from simp_core.corpus.readers import ParquetReader, PlainTextReader, reader_for
 from simp_core.corpus.readers.reader import Dialect, Survey
 from simp_core.corpus.schemas import SchemaUnion
 from simp_core.corpus.tasks import Mapper, in_groups, in_threads
 from simp_core.errors import InputError, UnreadableError
+from simp_core.io import storage
 
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 # Files without a footer are read through in tasks of this size. Less is quicker read than handed out.

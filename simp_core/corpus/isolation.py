@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from simp_core import storage
 from simp_core.errors import JobError
+from simp_core.io import storage
 from simp_core.results import Result, Rewriter, Status, passed_through
 
 # How many sentences are decoded together, by the number of crashes that they were present at. One that

@@ -7,19 +7,19 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
-from simp_core import storage
 from simp_core.corpus.cursor import Cursor
-from simp_core.corpus.decoder import Decoder
 from simp_core.corpus.inputs import Corpus, open_corpus
 from simp_core.corpus.lease import Lease, hold_lease
 from simp_core.corpus.listing import select
 from simp_core.corpus.output import Output, Stored
 from simp_core.corpus.plan import Shard, digest, plan_shards, shard_name
 from simp_core.corpus.reuse import find_matches
+from simp_core.corpus.setup import Setup
 from simp_core.corpus.shards import Counts
 from simp_core.corpus.tasks import Item, Mapper, Value, in_turn
-from simp_core.corpus.worker import Outcome, Task, Work, simplify_rows
+from simp_core.corpus.worker import Outcome, ShardTask, Work, simplify_rows
 from simp_core.errors import InputError, JobError
+from simp_core.io import storage
 from simp_core.results import Result, Status
 
 # Raise this with any change to the rows that a file is read as, so that older shards are written again.
@@ -45,7 +45,9 @@ class Request:
 class Scheduler(Protocol):
     def map(self, function: Callable[[Item], Value], items: Sequence[Item], /) -> list[Value]: ...
 
-    def simplify(self, decoder: Decoder, work: Work, tasks: Sequence[Task]) -> Generator[Outcome, None, None]:
+    def simplify(
+        self, setup: Setup, work: Work, tasks: Sequence[ShardTask]
+    ) -> Generator[Outcome, None, None]:
         """Has a Worker run each task, in order of their numbers, and again if its process dies."""
 
 
@@ -78,30 +80,30 @@ class Job:
         self._files = selection.files()
         self.output = Output(request.output).path
 
-    def run(self, decoder: Decoder, scheduler: Scheduler, on_progress: Progress = lambda *_: None) -> Summary:
+    def run(self, setup: Setup, scheduler: Scheduler, on_progress: Progress = lambda *_: None) -> Summary:
         existed = storage.is_folder(self.output)
         try:
             with hold_lease(self.output) as lease:
                 output = Output(self.output)
                 stored = output.stored()
-                summary = self._unchanged(decoder, output, stored)
+                summary = self._unchanged(setup, output, stored)
                 output.clear_work(lease, keep_shards=True)
                 if summary is None:
-                    plan = self._plan(decoder, output, stored, scheduler.map)
-                    summary = self._carry_out(plan, decoder, output, lease, scheduler, on_progress)
+                    plan = self._plan(setup, output, stored, scheduler.map)
+                    summary = self._carry_out(plan, setup, output, lease, scheduler, on_progress)
                     output.clear_work(lease, keep_shards=False)
                 return summary
         finally:
             if not existed:
                 storage.remove_if_empty(self.output)
 
-    def preview(self, decoder: Decoder, on_progress: Progress = lambda *_: None) -> Summary:
+    def preview(self, setup: Setup, on_progress: Progress = lambda *_: None) -> Summary:
         """What `run` would do. This process reads the corpus, and writes only to a temporary folder."""
         output = Output(self.output)
         stored = output.stored()
-        if summary := self._unchanged(decoder, output, stored):
+        if summary := self._unchanged(setup, output, stored):
             return summary
-        plan = self._plan(decoder, output, stored, in_turn)
+        plan = self._plan(setup, output, stored, in_turn)
         corpus, counts, unreadable = plan.corpus, plan.finished, list(plan.corpus.unreadable)
         cursor = Cursor(corpus.schema, corpus.column)
         with tempfile.TemporaryDirectory() as folder:
@@ -115,26 +117,24 @@ class Job:
             raise InputError(_name_files(unreadable))
         return Summary(replace(counts, statuses={}), _names(plan.pending), output.retiring(plan.names))
 
-    def _fingerprints(self, decoder: Decoder) -> dict[str, str]:
+    def _fingerprints(self, setup: Setup) -> dict[str, str]:
         request = self._request
         reading = request.column, request.encoding, request.shard_rows, _READING_VERSION
-        return {"input": digest(self._files, reading), **decoder.fingerprints}
+        return {"input": digest(self._files, reading), **setup.fingerprints}
 
-    def _unchanged(self, decoder: Decoder, output: Output, stored: dict[str, Stored]) -> Summary | None:
+    def _unchanged(self, setup: Setup, output: Output, stored: dict[str, Stored]) -> Summary | None:
         """The summary of a run that has nothing to do, found without opening any input file."""
-        if not output.is_current(self._fingerprints(decoder)) or set(stored) != set(
-            output.manifest["shards"]
-        ):
+        if not output.is_current(self._fingerprints(setup)) or set(stored) != set(output.manifest["shards"]):
             return None
         counts = sum((shard.footer.counts for shard in stored.values()), Counts())
         return None if counts.failed or not counts.rows else Summary(counts, [], [])
 
-    def _plan(self, decoder: Decoder, output: Output, stored: dict[str, Stored], map_: Mapper) -> _Plan:
+    def _plan(self, setup: Setup, output: Output, stored: dict[str, Stored], map_: Mapper) -> _Plan:
         request = self._request
         corpus = open_corpus(self._files, request.column, request.encoding, map_)
         self._refuse_loss(corpus.rows, corpus.unreadable, output)
         schema = digest(corpus.schema.serialize().to_pybytes().hex())
-        salt = digest(schema, decoder.fingerprints, corpus.column, _READING_VERSION)
+        salt = digest(schema, setup.fingerprints, corpus.column, _READING_VERSION)
         shards = plan_shards(corpus, request.shard_rows, salt)
         finished, pending = Counts(), []
         for shard in shards:
@@ -143,8 +143,8 @@ class Job:
                 finished += counts
             else:
                 pending.append(shard)
-        same_decoder = digest(decoder.fingerprints)
-        reusable = [shard for shard in stored.values() if shard.footer.decoder == same_decoder]
+        same_setup = digest(setup.fingerprints)
+        reusable = [shard for shard in stored.values() if shard.footer.decoder == same_setup]
         return _Plan(corpus, schema, _names(shards), pending, finished, reusable)
 
     def _refuse_loss(self, rows: int, unreadable: list[str], output: Output) -> None:
@@ -163,7 +163,7 @@ class Job:
     def _carry_out(
         self,
         plan: _Plan,
-        decoder: Decoder,
+        setup: Setup,
         output: Output,
         lease: Lease,
         scheduler: Scheduler,
@@ -173,20 +173,20 @@ class Job:
         run = {
             "input": storage.absolute(self._request.input),
             "column": corpus.column,
-            **decoder.description,
-            "fingerprints": {**self._fingerprints(decoder), "schema": plan.schema},
+            **setup.description,
+            "fingerprints": {**self._fingerprints(setup), "schema": plan.schema},
         }
         place = output.begin(run, plan.names, lease)
         scratch = storage.join(output.work, f"{lease.token}-")
         matches = find_matches(plan.reusable, plan.pending, corpus, scratch, scheduler.map)
-        work = Work(corpus.schema, corpus.column, digest(decoder.fingerprints), matches, lease, scratch)
+        work = Work(corpus.schema, corpus.column, digest(setup.fingerprints), matches, lease, scratch)
         tasks = [
-            Task(number, shard, storage.join(output.path, place.format(shard.name)))
+            ShardTask(number, shard, storage.join(output.path, place.format(shard.name)))
             for number, shard in enumerate(plan.pending)
         ]
         failure = None
         on_progress(counts.rows, corpus.rows)
-        with closing(scheduler.simplify(decoder, work, tasks)) as outcomes:
+        with closing(scheduler.simplify(setup, work, tasks)) as outcomes:
             for outcome in outcomes:
                 counts, failure = counts + outcome.counts, failure or outcome.failure
                 unreadable += outcome.unreadable

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from simp_core import storage
 from simp_core.errors import InputError, JobError
+from simp_core.io import storage
 
 LEASE = "_lease.json"
 EXPIRY_SECONDS = 120.0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from simp_core import storage
+from simp_core.io import storage
 
 _WILDCARD = re.compile(r"[*?\[]")
 _LITTER = re.compile(r"[_.][^=]*|\..*|~\$.*|.*_\$folder\$|Thumbs\.db|desktop\.ini")

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from simp_core import storage
 from simp_core.corpus.lease import Lease
 from simp_core.corpus.listing import is_marker
 from simp_core.corpus.shards import Counts, Footer, read_footer
 from simp_core.corpus.tasks import in_threads
 from simp_core.errors import InputError
+from simp_core.io import storage
 
 FORMAT_VERSION = 1
 MANIFEST, SUCCESS, WORK = "_manifest.json", "_SUCCESS", "_simp_work"

@@ -18,7 +18,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from simp_core import storage
 from simp_core.corpus.columns import ADDED, STATUS
 from simp_core.corpus.cursor import Cursor
 from simp_core.corpus.inputs import Corpus
@@ -26,6 +25,7 @@ from simp_core.corpus.output import Stored
 from simp_core.corpus.plan import Shard
 from simp_core.corpus.tasks import Mapper, in_groups, in_threads
 from simp_core.errors import UnreadableError
+from simp_core.io import storage
 from simp_core.results import Status
 
 HASH = "hash"

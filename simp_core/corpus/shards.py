@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import BaseModel, ValidationError
 
-from simp_core import storage
 from simp_core.errors import UnreadableError
+from simp_core.io import storage
 from simp_core.results import Status
 
 _FOOTER_KEY = b"simp.shard"

@@ -11,7 +11,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simp_core import storage
 from simp_core.corpus.columns import ADDED, STATUS, results_table
 from simp_core.corpus.cursor import Cursor
 from simp_core.corpus.isolation import Isolator
@@ -19,11 +18,12 @@ from simp_core.corpus.lease import Lease
 from simp_core.corpus.plan import Shard
 from simp_core.corpus.reuse import HASH, Matches, hash_texts
 from simp_core.corpus.shards import Counts, Footer, encode_shard
-from simp_core.layout import Rewrite, count_sentences, simplify_texts
+from simp_core.io import storage
+from simp_core.pipeline.texts import Rewrite, count_sentences, simplify_texts
 from simp_core.results import Rewriter
 
 
-class Task(NamedTuple):
+class ShardTask(NamedTuple):
     """The `number`-th pending shard, and the `path` to write it to."""
 
     number: int
@@ -58,7 +58,7 @@ class Worker:
         # Made during a shard, so that a crash while loading counts as an attempt.
         self._rewriter = cache(make_rewriter)
 
-    def run(self, task: Task) -> Outcome:
+    def run(self, task: ShardTask) -> Outcome:
         work = self._work
         work.lease.check()
         journal = f"{work.scratch}journal-{task.number}"

@@ -8,9 +8,10 @@ from typing import Any, get_args
 
 from simp_core.evaluation.bootstrap import RESAMPLES, SEED, interval, p_value, resample
 from simp_core.evaluation.testset import TestSet
+from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.metrics.bleu import bleu
 from simp_core.metrics.facts import facts
-from simp_core.metrics.meaning import Judge
+from simp_core.metrics.meaning import EntailmentModel
 from simp_core.metrics.measure import Measure
 from simp_core.metrics.operations import operations
 from simp_core.metrics.readability import readability, simplicity
@@ -18,8 +19,6 @@ from simp_core.metrics.rule_use import rule_use
 from simp_core.metrics.sari import sari
 from simp_core.options import Metric, SariVariant
 from simp_core.rules.table import RuleTable
-from simp_core.rules.vocabulary import Vocabulary
-from simp_core.text.language import get_language
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Scoring:
     metrics: Sequence[Metric] = get_args(Metric)
     vocabulary: Vocabulary | None = None
     rules: RuleTable | None = None
-    judge: Judge | None = None
+    entailment: EntailmentModel | None = None
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Comparison:
         return {
             **self.systems[0].scores,
             "sentences": len(self.test_set.sources),
-            "language": self.test_set.language,
+            "language": self.test_set.language.code,
             "signatures": self.signatures,
             "systems": [{"name": s.name, **s.scores, "intervals": s.intervals} for s in self.systems],
             "differences": [vars(difference) for difference in self.differences],
@@ -99,8 +98,7 @@ def compare(test_set: TestSet, outputs: Mapping[str, list[str]], scoring: Scorin
                 Difference(first.name, second.name, key, gap, interval(gaps), p_value(gap, gaps))
             )
 
-    language = "ja-unidic-lite" if test_set.language == "ja" else test_set.language
-    common = f"lang:{language}|bootstrap:{RESAMPLES},{SEED}|simp:{version('simp-core')}"
+    common = f"lang:{test_set.language.signature}|bootstrap:{RESAMPLES},{SEED}|simp:{version('simp-core')}"
     signatures = {
         key: f"{measure.signature}|{common}" for measure in systems[0].measures for key in measure.scores()
     }
@@ -108,7 +106,7 @@ def compare(test_set: TestSet, outputs: Mapping[str, list[str]], scoring: Scorin
 
 
 def _measure(test_set: TestSet, outputs: list[str], scoring: Scoring) -> Iterator[Measure]:
-    language, sources = get_language(test_set.language), test_set.sources
+    language, sources = test_set.language, test_set.sources
     old, new = [*map(language.segment, sources)], [*map(language.segment, outputs)]
     wanted = [[*map(language.segment, row)] for row in test_set.references]
     yield sari(old, new, wanted, scoring.sari)
@@ -120,8 +118,8 @@ def _measure(test_set: TestSet, outputs: list[str], scoring: Scoring) -> Iterato
         yield simplicity(outputs, scoring.vocabulary, language)
     if "facts" in scoring.metrics:
         yield facts(sources, outputs, language)
-    if scoring.judge:
-        yield scoring.judge.meaning(sources, outputs)
+    if scoring.entailment:
+        yield scoring.entailment.meaning(sources, outputs)
     if "operations" in scoring.metrics:
         yield operations(sources, outputs, language)
     if scoring.rules is not None:
@@ -132,13 +130,13 @@ def _warnings(test_set: TestSet, outputs: Mapping[str, list[str]], scoring: Scor
     def tokenised(lines: Sequence[str]) -> bool:
         return sum(line.endswith(" .") for line in lines) >= sum(line.endswith(".") for line in lines) / 2
 
-    english = test_set.language == "en"
-    if english and scoring.sari != "corpus" and not tokenised(test_set.sources):
+    spaced = test_set.language.writes_spaces
+    if spaced and scoring.sari != "corpus" and not tokenised(test_set.sources):
         yield f"{scoring.sari} SARI is meant for tokenised text, and {test_set.path} is not tokenised"
     for name, lines in outputs.items():
         if empty := lines.count(""):
             yield f"{name}: {empty} of {len(lines)} outputs are empty, and are scored as deleting everything"
-        if english and tokenised(lines) != tokenised(test_set.sources):
+        if spaced and tokenised(lines) != tokenised(test_set.sources):
             yield f"only one of {name} and {test_set.path} is tokenised, so some equal words will not match"
-        if english and "facts" in scoring.metrics and all(line == line.lower() for line in lines):
+        if spaced and "facts" in scoring.metrics and all(line == line.lower() for line in lines):
             yield f"{name}: has no capitals, so invented names cannot be found"

@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from simp_core.evaluation.compare import Comparison
-from simp_core.evaluation.pages import MOST_CASES, Bar, Piece, pieces, write_page
+from simp_core.io.pages import MOST_CASES, Bar, Piece, pieces, write_page
 from simp_core.metrics.facts import find_faults
 from simp_core.rules.edits import find_edits
-from simp_core.rules.matching import find_candidates
+from simp_core.rules.matching import match_rules
 from simp_core.rules.table import RuleTable
-from simp_core.text.language import get_language
 
 _PLOTTED = ("sari", "fkgl", "changes_facts", "entailed", "simplicity", "rule_f1", "copied", "split", "s_bleu")
 
@@ -25,7 +24,7 @@ class _Rewrite(NamedTuple):
 def write_comparison(path: str, comparison: Comparison, rules: RuleTable | None) -> None:
     """Cases come worst first: by how many systems changed their facts, then by mean SARI."""
     test_set, systems = comparison.test_set, comparison.systems
-    language = get_language(test_set.language)
+    language = test_set.language
     saris = np.array([system.measures[0].score(system.measures[0].statistics)["sari"] for system in systems])
     faults = [
         [find_faults(source, system.outputs[index], language) for system in systems]
@@ -37,7 +36,7 @@ def write_comparison(path: str, comparison: Comparison, rules: RuleTable | None)
 
     def rewrites(index: int) -> list[_Rewrite]:
         source = language.segment(test_set.sources[index])
-        candidates = find_candidates(rules, source) if rules else []
+        candidates = match_rules(rules, source) if rules else []
         edits = [
             find_edits(source, language.segment(system.outputs[index]), candidates) for system in systems
         ]

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from simp_core import storage
 from simp_core.errors import InputError
-from simp_core.evaluation.sheets import read_sheet, write_sheet
+from simp_core.io import storage
+from simp_core.io.sheets import read_sheet, write_sheet
 
 FORMAT_VERSION = 1
 CRITERIA = {

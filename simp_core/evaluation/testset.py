@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from simp_core import storage
 from simp_core.errors import InputError
+from simp_core.io import storage
+from simp_core.io.aligned import check_length, read_aligned, trim
+from simp_core.languages.base import Language
+from simp_core.languages.registry import detect_language, get_language
 from simp_core.options import LanguageCode
-from simp_core.text.language import NAMES, detect_language
 
 _SAMPLE = 200
 
@@ -19,24 +21,26 @@ class TestSet:
     __test__ = False
 
     path: str
-    language: LanguageCode
+    language: Language
     sources: list[str]
     references: list[list[str]]
 
     @classmethod
     def read(cls, source: str, references: Sequence[str], language: LanguageCode | None = None) -> Self:
-        sources = _filled(source, _trim(storage.read_lines(source), 0))
+        sources = _filled(source, trim(storage.read_lines(source), 0))
         found = detect_language(sources, source)
-        if language and language != found:
-            raise InputError(f"{source}: is not {NAMES[language]}; leave out --language, or give {found}")
-        columns = [_trim(storage.read_lines(path), len(sources)) for path in references]
+        if language and language != found.code:
+            raise InputError(
+                f"{source}: is not {get_language(language).name}; leave out --language, or give {found.code}"
+            )
+        columns = [trim(storage.read_lines(path), len(sources)) for path in references]
         if _transposed(sources, columns):
             raise InputError(
                 f"the references are transposed: {references[0]} holds the references of one sentence, "
                 f"but each file must hold one reference for every line of {source}"
             )
         for path, column in zip(references, columns, strict=True):
-            _check_length(path, column, source, len(sources))
+            check_length(path, column, source, len(sources))
             _filled(path, column)
             if all("\t" in line for line in column) and "\t" not in sources[0]:
                 raise InputError(
@@ -55,12 +59,6 @@ class TestSet:
         return outputs
 
 
-def read_aligned(path: str, source: str, expected: int) -> list[str]:
-    lines = _trim(storage.read_lines(path), expected)
-    _check_length(path, lines, source, expected)
-    return lines
-
-
 def lines_up(sources: Sequence[str], lines: Sequence[str]) -> bool:
     """False if many lines clearly rewrite another source than their own, as after a shift or a sort."""
     step = max(1, len(sources) // _SAMPLE)
@@ -75,25 +73,12 @@ def lines_up(sources: Sequence[str], lines: Sequence[str]) -> bool:
     return strays < max(2, 0.1 * len(sample))
 
 
-def _trim(lines: list[str], keep: int) -> list[str]:
-    """Strips each line, and drops blank lines at the end that lie past the first `keep`."""
-    lines = [line.strip() for line in lines]
-    while len(lines) > keep and not lines[-1]:
-        lines.pop()
-    return lines
-
-
 def _filled(path: str, lines: list[str]) -> list[str]:
     if not lines:
         raise InputError(f"{path}: is empty")
     if "" in lines:
         raise InputError(f"{path}, line {lines.index('') + 1}: is empty, which only an output's line may be")
     return lines
-
-
-def _check_length(path: str, lines: list[str], source: str, expected: int) -> None:
-    if len(lines) != expected:
-        raise InputError(f"{path} has {len(lines)} lines, but {source} has {expected}")
 
 
 def _transposed(sources: list[str], columns: list[list[str]]) -> bool:

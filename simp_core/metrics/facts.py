@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+from simp_core.languages.base import Language
 from simp_core.metrics.measure import Measure, percentages
-from simp_core.text.language import Language
 
 FAULTS = ("invents_number", "loses_number", "invents_name", "changes_negation")
 

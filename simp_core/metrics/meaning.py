@@ -10,7 +10,7 @@ NLI_MODEL = "facebook/bart-large-mnli"
 _BATCH = 8
 
 
-class Judge:
+class EntailmentModel:
     def __init__(self, name: str = NLI_MODEL) -> None:
         try:
             import transformers

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from simp_core.languages.base import Language
 from simp_core.metrics.measure import Measure, percentages
-from simp_core.text.language import Language
 
 
 def operations(sources: Sequence[str], outputs: Sequence[str], language: Language) -> Measure:

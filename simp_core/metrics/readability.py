@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from simp_core.languages.base import Language
+from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.metrics.measure import Floats, Measure, percentages, ratio
-from simp_core.rules.vocabulary import Vocabulary
-from simp_core.text.english import count_tokens, syllables
-from simp_core.text.language import Language
 
 
 def readability(texts: Sequence[str], language: Language) -> Measure:
@@ -16,23 +15,23 @@ def readability(texts: Sequence[str], language: Language) -> Measure:
 
     In English a punctuation mark counts as a word without syllables, as it does in published tables.
     """
-    english = language.code == "en"
     rows = []
     for text in texts:
         words = language.words(text)
         sentences = language.count_sentences(text) if words else 0
-        sizes = (count_tokens(text), sum(map(syllables, words))) if english else (len(words), 0)
-        rows.append([sentences, *sizes])
+        rows.append([sentences, language.length(text), sum(map(language.syllables, words))])
 
     def score(sums: Floats) -> dict[str, Floats]:
         slen, wlen = ratio(sums[..., 1], sums[..., 0]), ratio(sums[..., 2], sums[..., 1])
         return (
             {"fkgl": 0.39 * slen + 11.8 * wlen - 15.59, "wlen": wlen, "slen": slen}
-            if english
+            if language.has_grades
             else {"slen": slen}
         )
 
-    signature = "readability|punctuation:" + ("counted|syllables:vowel-groups" if english else "dropped")
+    signature = "readability|punctuation:" + (
+        "counted|syllables:vowel-groups" if language.has_grades else "dropped"
+    )
     return Measure(signature, np.array(rows, dtype=np.float64).reshape(-1, 3), score)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from simp_core.languages.tokens import tokens
 from simp_core.metrics.measure import Floats, Measure, ratio
-from simp_core.rules.matching import find_candidates
+from simp_core.rules.matching import match_rules
 from simp_core.rules.table import RuleTable
-from simp_core.text.words import tokens
 
 # A rule is frequent if at least this many training sources showed it.
 _FREQUENT = 5
@@ -22,7 +22,7 @@ def rule_use(
     counts = np.zeros((len(sources), len(_BANDS), 3))
     for index, (source, output, targets) in enumerate(zip(sources, outputs, references, strict=True)):
         old, new, *wanted = map(_phrases, (source, output, *targets))
-        for candidate in find_candidates(rules, source):
+        for candidate in match_rules(rules, source):
             simple = _phrases(candidate.rule.simple)
             if simple not in old:
                 applied, gold = simple in new, any(simple in reference for reference in wanted)

@@ -11,16 +11,16 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from simp_core.errors import InputError
-from simp_core.model.backbone import Backbone
+from simp_core.lexicon.vocabulary import Vocabulary
+from simp_core.model.backbones.base import Backbone
+from simp_core.model.backbones.lstm import Lstm
+from simp_core.model.backbones.pretrained import Pretrained, find_pretrained
+from simp_core.model.backbones.t5 import T5, T5Shape
+from simp_core.model.backbones.transformer import Transformer
 from simp_core.model.description import Description, LstmSettings, PretrainedSettings, TransformerSettings
-from simp_core.model.lstm import Lstm
 from simp_core.model.network import Model
-from simp_core.model.pretrained import Pretrained, find_pretrained
-from simp_core.model.t5 import T5, T5Shape
 from simp_core.model.tokenizer import Tokenizer
-from simp_core.model.transformer import Transformer
 from simp_core.rules.table import RuleTable
-from simp_core.rules.vocabulary import Vocabulary
 
 
 def find_backbone(description: Description) -> Pretrained | None:

@@ -6,9 +6,10 @@ import torch
 from rapidfuzz.distance import LCSseq
 from torch import Tensor, nn
 
+from simp_core.documents.sentences import count_sentences
+from simp_core.languages.base import Language
+from simp_core.languages.tokens import words
 from simp_core.model.description import LevelSettings
-from simp_core.text.sentences import count_sentences
-from simp_core.text.words import rarity, words
 
 _MOST_SPLITS = 2
 _STEPS = 8
@@ -30,13 +31,13 @@ _LOWEST = Controls(length=0.3, similarity=0.3, difficulty=0.5, splits=0)
 _HIGHEST = Controls(length=1.3, similarity=1.0, difficulty=1.3, splits=_MOST_SPLITS)
 
 
-def measure(source: str, target: str) -> Controls:
+def measure(source: str, target: str, language: Language) -> Controls:
     old, new = words(source), words(target)
     return Controls(
         length=len(target) / len(source),
         # The share of the target that is copied in order, which deleting alone does not lower.
         similarity=LCSseq.similarity(old, new) / max(len(new), 1),
-        difficulty=_difficulty(new) / _difficulty(old),
+        difficulty=_difficulty(new, language) / _difficulty(old, language),
         splits=max(0, count_sentences(target) - count_sentences(source)),
     )
 
@@ -52,9 +53,9 @@ def lighter(level: LevelSettings) -> LevelSettings:
     return level.model_copy(update={**closer, "split_over": None})
 
 
-def _difficulty(sentence: list[str]) -> float:
+def _difficulty(sentence: list[str], language: Language) -> float:
     """The mean rarity beyond that of everyday words, plus a constant that steadies the ratio."""
-    return 0.25 + sum(max(0, rarity(word) - _EVERYDAY) for word in sentence) / max(len(sentence), 1)
+    return 0.25 + sum(max(0, language.rarity(word) - _EVERYDAY) for word in sentence) / max(len(sentence), 1)
 
 
 class ControlEmbedding(nn.Module):

@@ -7,17 +7,17 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from simp_core import storage
 from simp_core.errors import InputError
-from simp_core.model import pretrained
-from simp_core.model.adapters import merge_adapters
+from simp_core.io import storage
+from simp_core.lexicon.vocabulary import Vocabulary
+from simp_core.model.backbones import pretrained
+from simp_core.model.backbones.adapters import merge_adapters
+from simp_core.model.backbones.pretrained import Pretrained, read_tensors, write_tensors
 from simp_core.model.building import ModelParts, find_backbone, trainable_model
 from simp_core.model.description import Description, PretrainedSettings
 from simp_core.model.network import Model
-from simp_core.model.pretrained import Pretrained, read_tensors, write_tensors
 from simp_core.model.tokenizer import Tokenizer
 from simp_core.rules.table import RuleTable
-from simp_core.rules.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
 DESCRIPTION, WEIGHTS, MEMORY, RULES, VOCABULARY, SEEN, PHRASES, NGRAMS = _FILES = (

@@ -7,31 +7,31 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from simp_core.model.backbone import Backbone
+from simp_core.documents.sentences import Span
+from simp_core.languages import tokens as words
+from simp_core.languages.registry import get_language
+from simp_core.lexicon.vocabulary import Vocabulary
+from simp_core.model.backbones.base import Backbone
 from simp_core.model.controls import ControlEmbedding, Controls
 from simp_core.model.description import Description
-from simp_core.model.made_entries import SCORING, Entry, MadeEntries, make_entries
-from simp_core.model.memory import NO_SLOT, RuleMemory
+from simp_core.model.memory.made import SCORING, MadeEntries, MadeEntry, make_entries
+from simp_core.model.memory.stored import NO_SLOT, RuleMemory
 from simp_core.model.names import NameFinder
 from simp_core.model.shortlist import NO_TOKEN, Shortlist
 from simp_core.model.stand_ins import StandIns
 from simp_core.model.tokenizer import Tokenizer
-from simp_core.rules.matching import Candidate, find_candidates
+from simp_core.rules.matching import RuleMatch, match_rules
 from simp_core.rules.table import RuleTable
-from simp_core.rules.vocabulary import Vocabulary
-from simp_core.text import words
-from simp_core.text.language import get_language
-from simp_core.text.sentences import Span
 
 
 class Source(NamedTuple):
-    """One sentence as the model reads it. Its `candidates` give it the stored `slots` and `made` entries."""
+    """One sentence as the model reads it. Its rule `matches` give it stored `slots` and `made` entries."""
 
     tokens: list[int]
     controls: Controls
-    candidates: list[Candidate]
+    matches: list[RuleMatch]
     slots: list[int]
-    made: list[Entry]
+    made: list[MadeEntry]
     own_tokens: set[int]
     """What it adds to the model's shortlist."""
     caution: float = 0
@@ -87,7 +87,8 @@ class Model(nn.Module):
         return [
             token
             for token, piece in zip(listed, map(self.tokenizer.piece, listed), strict=True)
-            if not words.has_letters(piece) or (piece[0] == " " and words.is_function_word(piece[1:].lower()))
+            if not words.has_letters(piece)
+            or (piece[0] == " " and self.language.is_function_word(piece[1:].lower()))
         ]
 
     def stand_ins(self, sentence: str, terms: Collection[str] = ()) -> StandIns:
@@ -108,23 +109,25 @@ class Model(nn.Module):
         sentence: str,
         controls: Controls,
         new_rules: RuleTable | None = None,
-        hidden: Callable[[], bool] = lambda: False,
+        withheld: Callable[[], bool] = lambda: False,
     ) -> Source:
         """`new_rules` get made entries. A model that was trained for it makes them for its own rules too,
-        beside the stored ones that are not `hidden`."""
+        beside the stored ones that are not `withheld`."""
         limit = self.description.candidates
         tokens = [*self.tokenizer.encode(sentence), self.backbone.end_token]
-        candidates = find_candidates(self.rules, sentence, limit)
-        slots = [slot for candidate in candidates if not hidden() for slot in self.slots(candidate.id)]
-        new = find_candidates(new_rules, sentence, limit) if new_rules else []
-        made = make_entries(self.tokenizer, sentence, new + candidates * (self.made_scoring is not None))
+        matches = match_rules(self.rules, sentence, limit)
+        slots = [slot for match in matches if not withheld() for slot in self.slots(match.id)]
+        new = match_rules(new_rules, sentence, limit) if new_rules else []
+        made = make_entries(
+            self.tokenizer, self.language, sentence, new + matches * (self.made_scoring is not None)
+        )
         own = {*tokens, *(entry.token for entry in made)}
         if self.shortlist is not None:
             # A word that moves may gain or lose its capital, or the bracket before it.
             spaced = " ".join(word.text for word in words.tokens(sentence))
-            plain = " ".join([spaced, *(candidate.rule.simple for candidate in candidates)])
+            plain = " ".join([spaced, *(match.rule.simple for match in matches)])
             own.update(self.tokenizer.encode(f"{plain} {plain.lower()} {plain.title()}"))
-        return Source(tokens, controls, candidates, slots, made, own)
+        return Source(tokens, controls, matches, slots, made, own)
 
     def slots(self, rule_id: int) -> range:
         return range(*self.first_slots[rule_id : rule_id + 2].tolist())

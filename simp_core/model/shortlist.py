@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor
 
-from simp_core.model.backbone import Backbone
+from simp_core.model.backbones.base import Backbone
 
 NO_TOKEN = -1
 

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from simp_core.languages.base import Language
+from simp_core.languages.tokens import tokens
 from simp_core.results import Edit, Result, Status
-from simp_core.rules.matching import Candidate, find_applications, find_changes
-from simp_core.text.language import Language
-from simp_core.text.words import tokens
+from simp_core.rules.matching import RuleMatch, find_applications, find_changes
 
 
-def find_edits(source: str, target: str, candidates: Sequence[Candidate] = ()) -> tuple[Edit, ...]:
+def find_edits(source: str, target: str, matches: Sequence[RuleMatch] = ()) -> tuple[Edit, ...]:
     """Edits, in order and without overlap, that turn `source` into exactly `target`."""
     old, new = _pieces(source), _pieces(target)
     old_tokens = tokens(source)
     applied = [
         (old_tokens[use.change.old.start].start, old_tokens[use.change.old.stop - 1].end, use)
-        for use in find_applications(source, target, candidates)
+        for use in find_applications(source, target, matches)
         if use.change.old
     ]
     edits = []
@@ -24,7 +24,7 @@ def find_edits(source: str, target: str, candidates: Sequence[Candidate] = ()) -
         removed = "".join(old[change.old.start : change.old.stop])
         added = "".join(new[change.new.start : change.new.stop])
         rules = [
-            str(use.candidate.rule)
+            str(use.match.rule)
             for first, last, use in applied
             if first < start + len(removed) and start < last and use.start <= new_start + len(added)
         ]
@@ -36,12 +36,18 @@ def find_edits(source: str, target: str, candidates: Sequence[Candidate] = ()) -
 
 def rewritten(source: str, spaced: str, edits: Sequence[Edit], language: Language) -> Result:
     """The result of edits that were made to the `spaced` form of a source. The source's own spaces stay."""
-    if language.code != "en":
+    if not language.writes_spaces:
         edits = _unspace(source, spaced, edits, language)
+    return edited(source, edits)
+
+
+def edited(source: str, edits: Sequence[Edit]) -> Result:
+    """Gives the result of edits that do not overlap, in whatever order they come."""
+    edits = sorted(edits, key=Edit.place)
     text = apply_edits(source, edits)
-    return (
-        Result(source, Status.UNCHANGED) if text == source else Result(text, Status.SIMPLIFIED, tuple(edits))
-    )
+    if text == source:
+        return Result(source, Status.UNCHANGED)
+    return Result(text, Status.SIMPLIFIED, tuple(edits))
 
 
 def _unspace(source: str, spaced: str, edits: Sequence[Edit], language: Language) -> list[Edit]:

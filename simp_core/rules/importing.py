@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from simp_core import storage
 from simp_core.errors import InputError
+from simp_core.io import storage
+from simp_core.languages.registry import language_of
+from simp_core.languages.tokens import tokens
 from simp_core.rules.lists import OMIT, SCORE, read_list
 from simp_core.rules.table import Rule, RuleTable
-from simp_core.text.inflection import forms_clash, inflect_both
-from simp_core.text.language import JAPANESE, get_language
-from simp_core.text.words import tokens
 
 _NOT_RULES = re.compile(r"(?:^|/)(?:\.[^/]|readme|licen[cs]e)", re.IGNORECASE)
 
@@ -81,7 +80,7 @@ def import_rules(
             hard, simple = phrase_key(hard), spaced_phrase(_untokenise(simple) if published else simple)
             if hard == simple.lower():
                 counts["unchanged"] += 1
-            elif published and " " not in hard and " " not in simple and forms_clash(hard, simple, category):
+            elif published and " " not in hard + simple and _forms_clash(hard, simple, category):
                 counts["forms_clash"] += 1
             else:
                 yield Rule(hard, simple, weight, 0, None if category == "X" else category)
@@ -134,7 +133,11 @@ def phrase_key(phrase: str) -> str:
 
 
 def spaced_phrase(phrase: str) -> str:
-    return phrase if phrase.isascii() or not JAPANESE.search(phrase) else get_language("ja").spaced(phrase)
+    return phrase if phrase.isascii() else language_of(phrase).spaced(phrase)
+
+
+def _forms_clash(hard: str, simple: str, category: str | None) -> bool:
+    return language_of(hard).grammar.forms_clash(hard, simple, category)
 
 
 def _untokenise(phrase: str) -> str:
@@ -146,7 +149,7 @@ def _untokenise(phrase: str) -> str:
 def _with_inflections(rules: list[Rule]) -> Iterable[Rule]:
     found = {rule[:2]: rule for rule in rules}
     for rule in rules:
-        for hard, simple, tag in inflect_both(rule.hard, rule.simple):
+        for hard, simple, tag in language_of(rule.hard).grammar.inflect_both(rule.hard, rule.simple):
             earlier = found.get((hard, simple))
             # A form that is both verb and noun, or past and participle, has no one category.
             found[hard, simple] = (

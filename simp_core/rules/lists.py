@@ -17,13 +17,13 @@ _TABLE_RULE = re.compile(r"\|? *:?-{3,}:? *(?:\| *:?-{3,}:? *)+\|?")
 Lines = Sequence[tuple[int, str]]
 
 
-class Entry(NamedTuple):
+class Replacement(NamedTuple):
     hard: str
     simple: str
     weight: float = 1
 
 
-def read_list(path: str, lines: Lines) -> Iterator[Entry]:
+def read_list(path: str, lines: Lines) -> Iterator[Replacement]:
     """`lines` are those with content, and their numbers."""
     markdown = any(_TABLE_RULE.fullmatch(line.strip()) for _, line in lines)
     for entry in _from_markdown(path, lines) if markdown else _from_delimited(path, lines):
@@ -36,7 +36,7 @@ def _tidy(cell: str) -> str:
     return " ".join(normalize("NFC", cell).split())
 
 
-def _from_delimited(path: str, lines: Lines) -> Iterator[Entry]:
+def _from_delimited(path: str, lines: Lines) -> Iterator[Replacement]:
     """Hard, simple and perhaps a weight. A title and a header may stand above them."""
     separator = max("\t;,", key=lambda mark: sum(mark in line for _, line in lines))
     rows = [(number, [*map(_tidy, next(csv.reader([line], delimiter=separator)))]) for number, line in lines]
@@ -59,10 +59,10 @@ def _from_delimited(path: str, lines: Lines) -> Iterator[Entry]:
             raise InputError(
                 f"{path}, line {number}: expected a hard phrase, a simple one and any weight from 0 to 1"
             )
-        yield Entry(values[0], values[1], float(score))
+        yield Replacement(values[0], values[1], float(score))
 
 
-def _from_markdown(path: str, lines: Lines) -> Iterator[Entry]:
+def _from_markdown(path: str, lines: Lines) -> Iterator[Replacement]:
     """The first two columns of each table. A cell may have several phrases, with commas between them."""
     inside = False
     for number, line in lines:
@@ -77,4 +77,4 @@ def _from_markdown(path: str, lines: Lines) -> Iterator[Entry]:
             # Brackets on the left, a blank to fill in, or only a remark on the right: advice to a writer.
             if not re.search(r"[(_]", cells[0]) and (choices := words or [OMIT] * (OMIT in simple)):
                 for place, phrase in enumerate(hard):
-                    yield Entry(phrase, choices[place if len(choices) == len(hard) else 0])
+                    yield Replacement(phrase, choices[place if len(choices) == len(hard) else 0])

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simp_core.languages.registry import language_of
+from simp_core.languages.tokens import Token, tokens
 from simp_core.rules.table import Rule, RuleTable, phrase_hash
-from simp_core.text.inflection import may_follow
-from simp_core.text.words import Token, tokens
 
 
-class Candidate(NamedTuple):
+class RuleMatch(NamedTuple):
     """A rule whose hard side is in a sentence. `places` are the indices of the tokens where it starts."""
 
     id: int
@@ -27,16 +27,17 @@ class Change(NamedTuple):
 
 
 class Application(NamedTuple):
-    """A candidate that `change` applied; `start` is the character where the target has its simple side."""
+    """A match that `change` applied; `start` is the character where the target has its simple side."""
 
-    candidate: Candidate
+    match: RuleMatch
     change: Change
     start: int
 
 
-def find_candidates(table: RuleTable, sentence: str, limit: int | None = None) -> list[Candidate]:
+def match_rules(table: RuleTable, sentence: str, limit: int | None = None) -> list[RuleMatch]:
     """The rules whose hard side occurs in the sentence where their category could, heaviest first."""
     keys = [token.key for token in tokens(sentence)]
+    may_follow = language_of(sentence).grammar.may_follow
     places: dict[str, list[int]] = {}
     for length in range(1, table.longest_phrase + 1):
         for start in range(len(keys) - length + 1):
@@ -47,14 +48,14 @@ def find_candidates(table: RuleTable, sentence: str, limit: int | None = None) -
         [table.ids[:0], *(table.ids[firsts[i] : lasts[i]] for i in np.flatnonzero(firsts < lasts))]
     )
     # A common word may have thousands of rules, so only those that are taken are read from the table.
-    found: dict[tuple[str, str], Candidate] = {}
+    found: dict[tuple[str, str], RuleMatch] = {}
     for rule_id in map(int, ids[np.lexsort((ids, -table.weights[ids]))]):
         if len(found) == limit:
             break
         rule = table[rule_id]
         fitting = [p for p in places.get(rule.hard, ()) if not p or may_follow(rule.category, keys[p - 1])]
         if fitting:
-            found.setdefault(rule[:2], Candidate(rule_id, rule, tuple(fitting)))
+            found.setdefault(rule[:2], RuleMatch(rule_id, rule, tuple(fitting)))
     return list(found.values())
 
 
@@ -63,19 +64,19 @@ def find_changes(source: Sequence[str], target: Sequence[str]) -> list[Change]:
     return [Change(range(a, b), range(c, d)) for kind, a, b, c, d in operations if kind != "equal"]
 
 
-def find_applications(source: str, target: str, candidates: Sequence[Candidate]) -> list[Application]:
-    """The candidates whose hard side gave way to their simple side, at the same place."""
+def find_applications(source: str, target: str, matches: Sequence[RuleMatch]) -> list[Application]:
+    """The matches whose hard side gave way to their simple side, at the same place."""
     new_tokens = tokens(target)
     applications = []
     for change in find_changes([token.key for token in tokens(source)], [token.key for token in new_tokens]):
-        for candidate in candidates:
-            length = candidate.rule.hard.count(" ") + 1
-            if any(change.old.start - length < place < change.old.stop for place in candidate.places):
+        for match in matches:
+            length = match.rule.hard.count(" ") + 1
+            if any(change.old.start - length < place < change.old.stop for place in match.places):
                 start = _find_phrase(
-                    [token.key for token in tokens(candidate.rule.simple)], new_tokens, change.new
+                    [token.key for token in tokens(match.rule.simple)], new_tokens, change.new
                 )
                 if start is not None:
-                    applications.append(Application(candidate, change, start))
+                    applications.append(Application(match, change, start))
     return applications
 
 

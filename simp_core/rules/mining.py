@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
-from simp_core.rules.matching import find_candidates, find_changes
+from simp_core.languages.base import Language
+from simp_core.languages.registry import detect_language
+from simp_core.languages.tokens import Token, tokens
+from simp_core.rules.matching import find_changes, match_rules
 from simp_core.rules.table import Rule, RuleTable
-from simp_core.text.language import detect_language, get_language
-from simp_core.text.words import Token, is_function_word, rarity, tokens
 
-_LONGEST_PHRASE = {"en": 3, "ja": 5}
 _MIN_WEIGHT = 0.01
 # Added to each phrase's count, so that two changes in two chances weigh less than twenty in twenty.
 _SMOOTHING = 2
@@ -19,13 +20,13 @@ def mine_rules(pairs: Sequence[tuple[str, str]], min_support: int = 2) -> RuleTa
 
     `min_support` counts distinct sources, since several references of one source are no independent evidence.
     """
-    language = get_language(detect_language((source for source, _ in pairs), "the pairs"))
+    language = detect_language((source for source, _ in pairs), "the pairs")
     pairs = [(language.spaced(source), language.spaced(target)) for source, target in pairs]
-    simpler = is_simpler if language.code == "en" else _by_simple_side(pairs)
+    simpler = partial(is_simpler, language=language) if language.has_frequencies else _by_simple_side(pairs)
     uses: Counter[tuple[str, str]] = Counter()
     sources: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for source, target in pairs:
-        for sides in set(replacements(source, target, _LONGEST_PHRASE[language.code])):
+        for sides in set(replacements(source, target, language.longest_mined_phrase)):
             uses[sides] += 1
             sources[sides].add(source)
     supported = [sides for sides in uses if len(sources[sides]) >= min_support and simpler(*sides)]
@@ -33,7 +34,7 @@ def mine_rules(pairs: Sequence[tuple[str, str]], min_support: int = 2) -> RuleTa
     phrases = RuleTable.of(Rule(hard, "", 0) for hard in {hard for hard, _ in supported})
     chances: Counter[str] = Counter()
     for source, repeats in Counter(source for source, _ in pairs).items():
-        for candidate in find_candidates(phrases, source):
+        for candidate in match_rules(phrases, source):
             chances[candidate.rule.hard] += repeats
 
     rules = (
@@ -44,7 +45,9 @@ def mine_rules(pairs: Sequence[tuple[str, str]], min_support: int = 2) -> RuleTa
     return RuleTable.of(sorted(kept, key=lambda rule: (-rule.weight, rule.hard, rule.simple)))
 
 
-def replacements(source: str, target: str, longest: int = _LONGEST_PHRASE["en"]) -> Iterator[tuple[str, str]]:
+def replacements(
+    source: str, target: str, longest: int = Language.longest_mined_phrase
+) -> Iterator[tuple[str, str]]:
     old, new = tokens(source), tokens(target)
     for change in find_changes([token.key for token in old], [token.key for token in new]):
         hard, simple = _phrase(old, change.old), _phrase(new, change.new)
@@ -61,11 +64,14 @@ def _phrase(sentence: list[Token], places: range) -> str | None:
     return " ".join(sentence[place].key for place in places)
 
 
-def is_simpler(hard: str, simple: str) -> bool:
+def is_simpler(hard: str, simple: str, language: Language) -> bool:
     hard_words, simple_words = hard.split(), simple.split()
-    if all(map(is_function_word, hard_words)) or simple in ("a", "an", "the", "and", "of"):
+    if all(map(language.is_function_word, hard_words)) or simple in language.empty_words:
         return False
-    return max(map(rarity, simple_words)) < max(map(rarity, hard_words))
+    rarest_hard, rarest_simple = (
+        max(language.rarity(word) for word in words) for words in (hard_words, simple_words)
+    )
+    return rarest_simple < rarest_hard
 
 
 def _by_simple_side(pairs: Sequence[tuple[str, str]]) -> Callable[[str, str], bool]:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from simp_core import storage
+from simp_core.io import storage
 
 FORMAT_VERSION = 1
 _VERSION_KEY = b"simp.rules.format_version"

@@ -1,1 +1,1 @@
-"""The neural rewriter and its batched beam search."""
+"""Batched beam search, its constraints, and the engines that run a model."""

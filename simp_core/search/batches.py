@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import torch
 
 from simp_core.model.network import Model, Source
-from simp_core.search.beam import Hypothesis, Prices, beam_search
+from simp_core.search.beam import Constraint, Hypothesis, beam_search
 from simp_core.search.engines import precision_of
 
 # Source tokens times beams in one batch.
@@ -19,7 +19,7 @@ class Batcher:
         self._model, self._batch_tokens = model, _BATCH_TOKENS[model.device.type]
 
     def search(
-        self, sources: Sequence[Source], beam_size: int, prices: Sequence[Sequence[Prices]]
+        self, sources: Sequence[Source], beam_size: int, constraints: Sequence[Sequence[Constraint]]
     ) -> Iterator[tuple[int, list[Hypothesis]]]:
         """Each source's index and hypotheses, the longest source first."""
         order = sorted(range(len(sources)), key=lambda index: -len(sources[index].tokens))
@@ -31,7 +31,9 @@ class Batcher:
             limits = [len(source.tokens) * 3 // 2 + 10 for source in batch]
             try:
                 with precision_of(self._model):
-                    found = beam_search(self._model, batch, beam_size, limits, [prices[i] for i in indices])
+                    found = beam_search(
+                        self._model, batch, beam_size, limits, [constraints[i] for i in indices]
+                    )
             except (MemoryError, RuntimeError) as error:
                 if len(batch) == 1 or not _is_out_of_memory(error):
                     raise

@@ -11,11 +11,11 @@ from torch import Tensor
 from simp_core.model.network import Model, Source
 from simp_core.model.shortlist import Shortlist
 
-# How many more continuations are looked at where the best ones may have a price.
+# How many more continuations are looked at where the best ones may have a penalty.
 _SPARE = 24
 
 
-class Prices(Protocol):
+class Constraint(Protocol):
     """One sentence's constraint. Its state starts empty."""
 
     def step(self, state: str, token: int) -> tuple[float, str]:
@@ -23,8 +23,8 @@ class Prices(Protocol):
 
 
 class Hypothesis(NamedTuple):
-    """`score` is the mean log-probability of the tokens and the end, less their prices. Without `ended`, it
-    hit the limit."""
+    """`score` is the mean log-probability of the tokens and the end, less their penalties. Without `ended`,
+    it hit the limit."""
 
     tokens: list[int]
     score: float
@@ -43,16 +43,16 @@ class _Extension(NamedTuple):
 class _Sentence:
     """One sentence's search: the finished hypotheses, best first, and the beams still open."""
 
-    def __init__(self, beam_size: int, limit: int, end_token: int, prices: Sequence[Prices]) -> None:
-        self._size, self._limit, self._end_token, self._prices = beam_size, limit, end_token, prices
+    def __init__(self, beam_size: int, limit: int, end_token: int, constraints: Sequence[Constraint]) -> None:
+        self._size, self._limit, self._end_token, self._constraints = beam_size, limit, end_token, constraints
         self.finished: list[Hypothesis] = []
-        self.beams = [_Extension(0, [], 0.0, ("",) * len(prices))]
+        self.beams = [_Extension(0, [], 0.0, ("",) * len(constraints))]
 
     def extend(self, first_row: int, best: Sequence[tuple[float, int, int]]) -> None:
         """Takes the best continuations as (total, beam, token). No beams are left once the search is over."""
         length = len(self.beams[0].tokens) + 1
         beams = []
-        for rank, (total, beam, token, states) in enumerate(self._priced(best)):
+        for rank, (total, beam, token, states) in enumerate(self._penalised(best)):
             tokens = self.beams[beam].tokens
             ended = token == self._end_token
             if not ended and length < self._limit:
@@ -67,19 +67,21 @@ class _Sentence:
         # Every sentence needs the same number of rows, so dead ones fill up.
         self.beams = [*beams, *[beams[0]._replace(total=-math.inf)] * self._size][: self._size]
 
-    def _priced(
+    def _penalised(
         self, best: Sequence[tuple[float, int, int]]
     ) -> list[tuple[float, int, int, tuple[str, ...]]]:
-        """Prices only lower a total, so no more are asked for once there are free ones for every beam."""
-        priced, free = [], 0
+        """Penalties only lower a total, so no more are asked for once there are free ones for every beam."""
+        penalised, free = [], 0
         for total, beam, token in best:
             if free == self._size or total == -math.inf:
                 break
-            steps = [own.step(s, token) for own, s in zip(self._prices, self.beams[beam].states, strict=True)]
-            if (price := sum(step[0] for step in steps)) < math.inf:
-                priced.append((total - price, beam, token, tuple(step[1] for step in steps)))
-            free += not price and token != self._end_token
-        return sorted(priced, key=lambda continuation: -continuation[0])[: 2 * self._size]
+            steps = [
+                own.step(s, token) for own, s in zip(self._constraints, self.beams[beam].states, strict=True)
+            ]
+            if (penalty := sum(step[0] for step in steps)) < math.inf:
+                penalised.append((total - penalty, beam, token, tuple(step[1] for step in steps)))
+            free += not penalty and token != self._end_token
+        return sorted(penalised, key=lambda continuation: -continuation[0])[: 2 * self._size]
 
 
 @torch.inference_mode()
@@ -88,15 +90,15 @@ def beam_search(
     sources: Sequence[Source],
     beam_size: int,
     limits: Sequence[int],
-    prices: Sequence[Sequence[Prices]] = (),
+    constraints: Sequence[Sequence[Constraint]] = (),
 ) -> list[list[Hypothesis]]:
     """Each source's hypotheses, best first. `limits` are the most tokens for each, the end included."""
     sentences = [
         _Sentence(beam_size, limit, model.backbone.end_token, own or ())
-        for limit, own in zip_longest(limits, prices)
+        for limit, own in zip_longest(limits, constraints)
     ]
     # Twice the beam size, since each beam may spend one continuation on ending.
-    count = 2 * beam_size + _SPARE * any(prices)
+    count = 2 * beam_size + _SPARE * any(constraints)
     run = model.start(sources)
     active = sentences
     tokens = [model.backbone.start_token] * len(sources)

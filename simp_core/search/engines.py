@@ -3,9 +3,9 @@ backbone from scratch keeps."""
 
 import torch
 
-from simp_core.model.adapters import AdaptedLinear
+from simp_core.model.backbones.adapters import AdaptedLinear
+from simp_core.model.backbones.t5 import T5
 from simp_core.model.network import Model
-from simp_core.model.t5 import T5
 
 
 def fastest(model: Model) -> Model:

@@ -1,17 +1,17 @@
-"""A vocabulary inside the beam search: a price for each token, by the word that it helps to spell."""
+"""A vocabulary inside the beam search: a penalty for each token, by the word that it helps to spell."""
 
 import math
 import re
 from functools import cache, lru_cache
 from itertools import accumulate
 
+from simp_core.languages.registry import get_language
+from simp_core.lexicon.limit import WordLimit
 from simp_core.model.stand_ins import is_stand_in
 from simp_core.model.tokenizer import Tokenizer
-from simp_core.search.limit import WordLimit
-from simp_core.text.language import get_language
 
 # In nats. A hard word of the source stays if the model finds every way round it less likely by more.
-PRICES = {"prefer": 2.0, "strict": 8.0}
+PENALTIES = {"prefer": 2.0, "strict": 8.0}
 _WORD = re.compile(r"\w[\w'’]*")
 
 
@@ -25,8 +25,8 @@ class Spelling:
         forms = {form for word in limit.vocabulary.words for form in self.language.inflections(word)}
         self.beginnings = {part for form in forms for part in self.beginnings_of(form)}
 
-    def prices(self, sentence: str) -> "WordPrices":
-        return WordPrices(self, sentence)
+    def constraint(self, sentence: str) -> "WordConstraint":
+        return WordConstraint(self, sentence)
 
     def beginnings_of(self, word: str) -> list[str]:
         """The word as far as each of its tokens. A model hardly spells it in another way."""
@@ -37,12 +37,12 @@ class Spelling:
         return is_stand_in(word) or any(map(self.limit.vocabulary.allows, readings))
 
 
-class WordPrices:
+class WordConstraint:
     """The state is the word that is being spelled. It is paid for once it can only become a hard one."""
 
     def __init__(self, shared: Spelling, sentence: str) -> None:
-        self._shared, self._price = shared, PRICES[shared.limit.mode]
-        self._new_price = math.inf if shared.limit.mode == "strict" else self._price
+        self._shared, self._penalty = shared, PENALTIES[shared.limit.mode]
+        self._new_penalty = math.inf if shared.limit.mode == "strict" else self._penalty
         hard = set(shared.limit.hard_words(sentence))
         # Both are in lower case, since a word that moves may gain or lose its capital.
         self._free: set[str] = set()
@@ -57,22 +57,22 @@ class WordPrices:
         text = state + (" " if token == self._shared.end_token else self._shared.tokenizer.piece(token))
         words = _WORD.findall(text)
         open_word = words.pop() if words and text.endswith(words[-1]) else ""
-        owed = sum(map(self._whole_price, words)) + self._open_price(open_word)
-        return owed - self._open_price(state), open_word
+        owed = sum(map(self._whole_penalty, words)) + self._open_penalty(open_word)
+        return owed - self._open_penalty(state), open_word
 
-    def _whole_price(self, word: str) -> float:
+    def _whole_penalty(self, word: str) -> float:
         key = word.lower().rstrip("'’")
         if key in self._hard:
-            return self._price
+            return self._penalty
         stem = re.sub("['’]s$", "", key)
         if key in self._free or stem in self._free or self._shared.allows(word):
             return 0
-        return self._price if stem in self._hard else self._new_price
+        return self._penalty if stem in self._hard else self._new_penalty
 
-    def _open_price(self, start: str) -> float:
+    def _open_penalty(self, start: str) -> float:
         key = start.lower()
-        if not start or start in self._shared.beginnings or not (whole := self._whole_price(start)):
+        if not start or start in self._shared.beginnings or not (whole := self._whole_penalty(start)):
             return 0
         if any(word.startswith(key) for word in self._free):
             return 0
-        return self._price if any(word.startswith(key) for word in self._hard) else whole
+        return self._penalty if any(word.startswith(key) for word in self._hard) else whole

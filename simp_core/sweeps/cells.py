@@ -3,11 +3,11 @@
 import time
 from typing import Any
 
-from simp_core import storage
-from simp_core.corpus.decoder import decoder_for
 from simp_core.corpus.plan import digest
+from simp_core.corpus.setup import setup_for
 from simp_core.evaluation.compare import Scoring, compare
 from simp_core.evaluation.testset import TestSet
+from simp_core.io import storage
 from simp_core.loading import Loaded, check_language
 from simp_core.simplifier import Simplifier
 from simp_core.sweeps.recipe import Cell
@@ -33,7 +33,7 @@ def score(cell: Cell) -> dict[str, float]:
     """Every score of `simp evaluate`, SARI's interval, and the sentences decoded in a second."""
     test = TestSet.read(cell.test.source, cell.test.references)
     path = storage.join(cell.folder, _RESULT)
-    key = digest(decoder_for(cell.options).fingerprints, test.sources, test.references, cell.sari)
+    key = digest(setup_for(cell.options).fingerprints, test.sources, test.references, cell.sari)
     if (scores := _recorded(path, key)) is not None:
         return scores
     check_language(cell.options, test.language, test.path)
@@ -45,8 +45,10 @@ def score(cell: Cell) -> dict[str, float]:
     speed = len(outputs) / (time.perf_counter() - started)
     storage.write_bytes(storage.join(cell.folder, _OUTPUTS), "".join(f"{o}\n" for o in outputs).encode())
 
-    limit = loaded.wishes.limit
-    scoring = Scoring(cell.sari, vocabulary=limit.vocabulary if limit else None, rules=loaded.rules or None)
+    limit = loaded.lists.limit
+    scoring = Scoring(
+        cell.sari, vocabulary=limit.vocabulary if limit else None, rules=loaded.system.rules or None
+    )
     [system] = compare(test, {"": outputs}, scoring).systems
     low, high = system.intervals["sari"]
     scores = {**system.scores, "sari_low": low, "sari_high": high, "sentences_per_second": speed}

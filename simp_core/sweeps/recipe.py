@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from simp_core import storage
 from simp_core.errors import InputError
+from simp_core.io import storage
 from simp_core.options import Options, SariVariant, Settings
 from simp_core.training.baselines import BaselineRecipe, parse_recipe
 from simp_core.training.recipe import Recipe, Validation

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from simp_core import storage
 from simp_core.errors import InputError
-from simp_core.evaluation.pages import label
+from simp_core.io import storage
+from simp_core.io.pages import label
 from simp_core.sweeps.cells import FORMAT_VERSION
 from simp_core.sweeps.recipe import Sweep
 

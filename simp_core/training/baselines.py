@@ -5,20 +5,20 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from simp_core import storage
-from simp_core.baselines.folder import Baseline, BaselineDescription
-from simp_core.baselines.lexical import inflected_rules
-from simp_core.baselines.ngrams import LanguageModel, count_trigrams
-from simp_core.baselines.phrases import phrase_table
-from simp_core.baselines.translation import FIRST_WEIGHTS, Translator
-from simp_core.baselines.tuning import tune
 from simp_core.errors import InputError
+from simp_core.io import storage
+from simp_core.languages.registry import get_language
+from simp_core.languages.tokens import tokens
+from simp_core.lexicon.vocabulary import Vocabulary
+from simp_core.model.baselines import Baseline, BaselineDescription
+from simp_core.model.ngrams import LanguageModel, count_trigrams
 from simp_core.options import LanguageCode, Settings
+from simp_core.pairs.files import PairSource
 from simp_core.rules.importing import read_rules
-from simp_core.rules.vocabulary import Vocabulary
-from simp_core.text.language import get_language
-from simp_core.text.words import tokens
-from simp_core.training.pairs import PairSource
+from simp_core.systems.lexical import inflected_rules
+from simp_core.systems.phrase_based.phrases import phrase_table
+from simp_core.systems.phrase_based.translation import FIRST_WEIGHTS, Translator
+from simp_core.systems.phrase_based.tuning import tune
 from simp_core.training.recipe import Recipe, Validation
 
 _PATHS = ("output", "rules", "vocabulary")

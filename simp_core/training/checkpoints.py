@@ -4,9 +4,9 @@ from typing import Any
 
 import torch
 
-from simp_core import storage
+from simp_core.io import storage
+from simp_core.model.backbones.pretrained import read_tensors, write_tensors
 from simp_core.model.folder import open_model, save_model
-from simp_core.model.pretrained import read_tensors, write_tensors
 from simp_core.training.recipe import Recipe
 from simp_core.training.trainer import Trainer
 

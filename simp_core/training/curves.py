@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tensorboardX import SummaryWriter
 
-from simp_core import storage
+from simp_core.io import storage
 
 
 class Curves:

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from simp_core import storage
+from simp_core.io import storage
 from simp_core.training.checkpoints import open_checkpoint, save_checkpoint
 from simp_core.training.curves import Curves
 from simp_core.training.recipe import Recipe

@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from simp_core.model.critic import CriticForm, critic_loss
-from simp_core.model.memory import Writes
+from simp_core.model.memory.stored import Writes
 from simp_core.model.network import Model, Step
 from simp_core.model.shortlist import Shortlist
 from simp_core.training.examples import Example

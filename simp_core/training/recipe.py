@@ -5,13 +5,13 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from simp_core import storage
 from simp_core.errors import InputError
 from simp_core.evaluation.testset import TestSet
+from simp_core.io import storage
+from simp_core.languages.registry import get_language
 from simp_core.model import folder as model_folder
 from simp_core.model.description import Description, PretrainedSettings
 from simp_core.options import LanguageCode, Settings
-from simp_core.text.language import NAMES
 from simp_core.training.recipe_files import read_values
 
 
@@ -27,8 +27,10 @@ class Validation(Settings):
 
     def read(self, language: LanguageCode) -> TestSet:
         found = TestSet.read(self.source, self.references)
-        if found.language != language:
-            raise InputError(f"{self.source}: is not {NAMES[language]}; set the recipe's language")
+        if found.language.code != language:
+            raise InputError(
+                f"{self.source}: is not {get_language(language).name}; set the recipe's language"
+            )
         return found
 
     def anchored(self) -> Self:

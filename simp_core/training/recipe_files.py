@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from simp_core import storage
 from simp_core.errors import InputError
+from simp_core.io import storage
 
 
 def read_values(path: str, overrides: Sequence[str] = ()) -> dict[str, Any]:

@@ -5,13 +5,13 @@ from typing import Any
 
 import torch
 
-from simp_core import storage
 from simp_core.errors import InputError
+from simp_core.io import storage
+from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model import folder as model_folder
+from simp_core.model.backbones.pretrained import WEIGHTS
 from simp_core.model.building import find_backbone
 from simp_core.model.description import PretrainedSettings
-from simp_core.model.pretrained import WEIGHTS
-from simp_core.rules.vocabulary import Vocabulary
 from simp_core.training.checkpoints import PROGRESS, read_progress, save_checkpoint
 from simp_core.training.recipe import Recipe
 from simp_core.training.start import first_model, read_schedule, seen_words

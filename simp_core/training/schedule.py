@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator, Sequence
 
 from simp_core.errors import InputError
-from simp_core.training.pairs import Pair, PairSource
+from simp_core.pairs.files import Pair, PairSource
 
 # Batches are cut from this many at once, sorted by length, which keeps padding low.
 _BATCHES_PER_POOL = 32

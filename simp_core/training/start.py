@@ -5,19 +5,19 @@ from collections.abc import Iterable
 
 import torch
 
-from simp_core import storage
 from simp_core.errors import InputError
+from simp_core.io import storage
+from simp_core.languages.registry import get_language
+from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model.building import new_model
 from simp_core.model.description import PretrainedSettings
 from simp_core.model.folder import RULES, SEEN, find_model, open_model, read_words
 from simp_core.model.network import Model
 from simp_core.model.tokenizer import Tokenizer
+from simp_core.pairs.files import Pair, PairSource
 from simp_core.rules.importing import read_rules
-from simp_core.rules.matching import find_applications, find_candidates
+from simp_core.rules.matching import find_applications, match_rules
 from simp_core.rules.table import RuleTable
-from simp_core.rules.vocabulary import Vocabulary
-from simp_core.text.language import get_language
-from simp_core.training.pairs import Pair, PairSource
 from simp_core.training.recipe import Recipe
 from simp_core.training.schedule import Schedule
 from simp_core.training.vocabulary import start_from_vectors, train_tokenizer
@@ -74,11 +74,11 @@ def _applied_rules(rules: RuleTable, pairs: Iterable[Pair], candidates: int) -> 
     """Only these get slots in the memory, since Simple PPDB has millions that no pair applies. A rule
     that was mined from one source gets none either: its entries would fit only that sentence."""
     return {
-        use.candidate.id
+        use.match.id
         for source, target in pairs
-        if (found := find_candidates(rules, source, candidates))
+        if (found := match_rules(rules, source, candidates))
         for use in find_applications(source, target, found)
-        if use.candidate.rule.support != 1
+        if use.match.rule.support != 1
     }
 
 

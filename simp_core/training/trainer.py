@@ -9,9 +9,10 @@ from torch import Tensor
 
 from simp_core.errors import JobError
 from simp_core.metrics.sari import sari
-from simp_core.model.memory import Writes
+from simp_core.model.memory.stored import Writes
 from simp_core.model.network import Model
-from simp_core.search.rewriter import NeuralRewriter
+from simp_core.pipeline.sentences import Pipeline
+from simp_core.systems.neural import NeuralProposer
 from simp_core.training.examples import Example, make_example
 from simp_core.training.losses import criticism, likelihood
 from simp_core.training.optimizers import Optimizer
@@ -71,7 +72,9 @@ class Trainer:
     def validate(self) -> float:
         """Corpus SARI at the medium level. Each worker decodes its share of the sentences."""
         description, sources = self.recipe.model, self._validation.sources
-        rewriter = NeuralRewriter(self.model.eval(), description.levels["medium"], description.beam_size)
+        rewriter = Pipeline(
+            NeuralProposer(self.model.eval(), description.levels["medium"], description.beam_size)
+        )
         share = [result.text or "" for result in rewriter.rewrite(sources[self._rank :: self._workers])]
         shares = [share] * self._workers
         if self._workers > 1:

@@ -9,11 +9,12 @@ import torch
 from tokenizers import decoders, models, pre_tokenizers, trainers
 from torch import Tensor
 
-from simp_core import storage
 from simp_core.errors import InputError
+from simp_core.io import storage
+from simp_core.languages.registry import get_language
+from simp_core.model.backbones.scratch import SPECIAL_TOKENS
 from simp_core.model.description import ScratchSettings
 from simp_core.model.names import KINDS
-from simp_core.model.scratch import SPECIAL_TOKENS
 from simp_core.options import LanguageCode
 
 _SPACE = "▁"
@@ -32,8 +33,8 @@ def train_tokenizer(settings: ScratchSettings, texts: Iterable[str], language: L
         "special_tokens": list(SPECIAL_TOKENS),
         "show_progress": False,
     }
-    if language == "ja" and settings.tokens == "subwords":
-        options["initial_alphabet"] = _common_kanji()
+    if settings.tokens == "subwords":
+        options["initial_alphabet"] = get_language(language).alphabet()
     model, trainer = (
         (models.WordLevel, trainers.WordLevelTrainer)
         if settings.tokens == "words"
@@ -48,12 +49,6 @@ def train_tokenizer(settings: ScratchSettings, texts: Iterable[str], language: L
     tokenizer.train_from_iterator(chain(texts, codes), trainer(**options))
     definition: str = tokenizer.to_str()
     return definition
-
-
-def _common_kanji() -> list[str]:
-    """The first level of JIS X 0208, so that further training on other pairs can spell their words."""
-    codes = (bytes([row, cell]) for row in range(0xB0, 0xD0) for cell in range(0xA1, 0xFF))
-    return [kanji for code in codes if len(kanji := code.decode("euc_jp", "ignore")) == 1]
 
 
 @torch.no_grad()

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 import pyarrow as pa
 
-from simp_core import storage
 from simp_core.corpus.readers.reader import BATCH_BYTES, BATCH_ROWS, Dialect, Reader, Survey
 from simp_core.errors import UnreadableError
+from simp_core.io import storage
 
 
 class ParquetReader(Reader):

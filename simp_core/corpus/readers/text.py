@@ -6,9 +6,9 @@ from typing import TypeVar
 
 import pyarrow as pa
 
-from simp_core import storage
 from simp_core.corpus.readers.reader import BATCH_BYTES, BATCH_ROWS, Dialect, Reader, Survey
 from simp_core.corpus.schemas import SchemaUnion
+from simp_core.io import storage
 
 _Row = TypeVar("_Row")
 

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from simp_core.model import t5
-from simp_core.model.backbone import Backbone, Decoded, Decoding
+from simp_core.model.backbones import t5
+from simp_core.model.backbones.base import Backbone, Decoded, Decoding
 from simp_core.search.cpu.instructions import SUPPORTED
 from simp_core.search.cpu.kernels import Floats, Halves, Indices, Reach, attend, gate, normalise, store
 from simp_core.search.cpu.linear import Linear
@@ -19,7 +19,7 @@ _ENCODED_AT_ONCE = 384
 def tuned(backbone: t5.T5) -> Backbone:
     """The backbone itself, unless this CPU can run it in 8 bits."""
     shape = backbone.shape
-    fits = not any(size % 8 for size in (shape.width, shape.hidden, shape.head_width))
+    fits = not any(size % 8 for size in (shape.width, shape.inner_width, shape.head_width))
     return Int8T5(backbone) if SUPPORTED and fits else backbone
 
 
@@ -36,8 +36,8 @@ class _Sublayer:
         return self.maps[name](x).reshape(len(x), -1, self._shape.heads, self._shape.head_width)
 
     def feed_forward(self, x: Floats) -> Floats:
-        hidden = self.maps["expand"](self.normed(x))
-        return self.maps["out"](gate(hidden) if self._shape.gated else np.maximum(hidden, 0))
+        expanded = self.maps["expand"](self.normed(x))
+        return self.maps["out"](gate(expanded) if self._shape.gated else np.maximum(expanded, 0))
 
 
 class _Stack:

@@ -1,0 +1,1 @@
+"""What a rewrite may not do. Each module holds one named check."""

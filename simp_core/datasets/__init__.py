@@ -1,1 +1,0 @@
-"""The public corpora, rules and word lists, and how to fetch them."""

@@ -1,0 +1,1 @@
+"""Finds the prose in a text, and puts edits back."""

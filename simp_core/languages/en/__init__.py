@@ -1,0 +1,5 @@
+"""English."""
+
+from simp_core.languages.en.language import English
+
+LANGUAGE = English()

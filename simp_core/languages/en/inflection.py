@@ -1,0 +1,128 @@
+"""English word forms, named by their Penn tags."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from simp_core.languages.en.frequency import is_function_word
+
+_VOWEL_SOUND = re.compile(r"(?!uni[^dmn]|u[bcfklrstv][aeiou]|eu|ewe|once\b|one\b)[aeiou8]|hour|hon[eo]|heir")
+# Which word of a phrase bends, and into which forms.
+_BENDING = {"VERB": (0, ("VBZ", "VBD", "VBN", "VBG")), "NOUN": (-1, ("NNS",))}
+_BEFORE_NOUNS = {"a", "an", "the", "my", "your", "his", "its", "our", "their", "every"}
+_BEFORE_VERBS = {"i", "we", "he", "she", "they", "could", "would", "shall", "should", "must", "cannot"}
+_AUXILIARY = re.compile(r"(?:have|has|had|is|are|was|were)(?:n't)?|having|am|be|been|being|gets?|got|\w+'ve")
+_BEFORE_PLURALS = {
+    *_BEFORE_NOUNS,
+    "these",
+    "those",
+    "all",
+    "many",
+    "some",
+    "any",
+    "no",
+    "of",
+    "for",
+    "with",
+    "in",
+}
+_ADVERB = re.compile(r"\w+ly|not|never|also|already|just|now|still|often|always|then|all|yet|since")
+
+
+def article_for(phrase: str) -> str:
+    if re.match(r"[A-Z]{2,3}\b", phrase) and not tags(phrase.split()[0].lower()):
+        return "an" if phrase[0] in "AEFHILMNORSX" else "a"
+    return "an" if _VOWEL_SOUND.match(phrase.lower()) else "a"
+
+
+def with_right_articles(text: str, source: str) -> str:
+    """Mends each "a" or "an" that stands before another word than in the source."""
+    return re.sub(
+        r"(?<= )an? ([a-z]{2,})",
+        lambda found: found[0] if f" {found[0]}" in source else f"{article_for(found[1])} {found[1]}",
+        text,
+    )
+
+
+@lru_cache(maxsize=500_000)
+def tags(word: str) -> frozenset[str]:
+    """Every tag that the word can have. None, for a word that the dictionary lacks."""
+    import lemminflect
+
+    return frozenset(
+        tag
+        for kind, lemmas in lemminflect.getAllLemmas(word).items()
+        for lemma in lemmas
+        for tag, forms in _forms(lemma, kind).items()
+        if word in forms
+    )
+
+
+def _forms(lemma: str, kind: str) -> dict[str, tuple[str, ...]]:
+    import lemminflect
+
+    forms: dict[str, tuple[str, ...]] = lemminflect.getAllInflections(lemma, kind)
+    # The dictionary leaves out a participle that is spelled like the past.
+    return {"VBN": forms["VBD"], **forms} if "VBD" in forms else forms
+
+
+def _guess(lemma: str, kind: str) -> dict[str, tuple[str, ...]]:
+    """Regular forms, for a word that the dictionary lacks altogether."""
+    import lemminflect
+
+    known = tags(lemma) or not re.fullmatch("[a-z]{4,}", lemma) or is_function_word(lemma)
+    return {} if known else lemminflect.getAllInflectionsOOV(lemma, kind)
+
+
+def all_forms(lemma: str) -> set[str]:
+    import lemminflect
+
+    return {lemma, *(form for forms in lemminflect.getAllInflections(lemma).values() for form in forms)}
+
+
+def forms_clash(hard: str, simple: str, category: str | None) -> bool:
+    """Whether two words are of one class but never in the same form, like "commenced" and "start"."""
+    old, new = tags(hard), tags(simple)
+    if category and category in old:
+        old = frozenset([category])
+    return not old & new and bool({tag[:2] for tag in old} & {tag[:2] for tag in new})
+
+
+def inflect_both(hard: str, simple: str) -> Iterator[tuple[str, str, str]]:
+    """The other forms of two phrases that are both in their base form, each pair with its tag."""
+    for kind, (head, wanted) in _BENDING.items():
+        phrases = hard.split(), simple.split()
+        old, new = (_forms(phrase[head], kind) for phrase in phrases)
+        if bool(old) != bool(new):
+            old, new = old or _guess(phrases[0][head], kind), new or _guess(phrases[1][head], kind)
+        for tag in wanted:
+            if tag in old and tag in new:
+                phrases[0][head], phrases[1][head] = old[tag][0], new[tag][0]
+                if " ".join(phrases[0]) != hard:
+                    yield " ".join(phrases[0]), " ".join(phrases[1]), tag
+
+
+def may_follow(category: str | None, previous: str) -> bool:
+    """False where the word before rules the category out: a verb after "the", a noun after "they"."""
+    if category in ("VB", "VBP", "VBZ", "VBD"):
+        return previous not in _BEFORE_NOUNS
+    return category not in ("NN", "NNS") or previous not in _BEFORE_VERBS
+
+
+def likeliest_tag(possible: Sequence[str], before: Sequence[str]) -> str:
+    """Past or participle, and plural or verb, by the words before."""
+    previous = next((word for word in reversed(before) if not _ADVERB.fullmatch(word)), "")
+    # In a question the subject stands between the two: "Have you begun?"
+    asked = previous in _BEFORE_VERBS | {"you", "it"} and _AUXILIARY.fullmatch("".join(before[-2:-1]))
+    participle = asked or _AUXILIARY.fullmatch(previous) or previous in _BEFORE_NOUNS or not previous
+    plural = previous in _BEFORE_PLURALS or not previous.isalpha()
+    liked = ("VBN" if participle else "VBD", "NNS" if plural else "VBZ")
+    return next((tag for tag in liked if tag in possible), possible[0])
+
+
+def is_noun_for_verb(hard: str, simple: str, before: Sequence[str]) -> bool:
+    """As in "your address", where the simple word is "discuss"."""
+    if not simple or not before or before[-1] not in _BEFORE_NOUNS:
+        return False
+    new = tags(simple.split()[0])
+    return bool(tags(hard) & {"NN", "NNS"}) and bool(new) and new <= {"VB", "VBP", "VBZ"}

@@ -1,0 +1,5 @@
+"""Japanese."""
+
+from simp_core.languages.ja.language import Japanese
+
+LANGUAGE = Japanese()

@@ -1,0 +1,12 @@
+"""The characters that Japanese is written in."""
+
+import re
+
+KANA = re.compile("[\u3041-\u30ff\uff66-\uff9f]")
+JAPANESE = re.compile("[\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")
+
+
+def common_kanji() -> list[str]:
+    """Gives the first level of JIS X 0208."""
+    codes = (bytes([row, cell]) for row in range(0xB0, 0xD0) for cell in range(0xA1, 0xFF))
+    return [kanji for code in codes if len(kanji := code.decode("euc_jp", "ignore")) == 1]

@@ -1,0 +1,1 @@
+"""The user's lists: glossary, terms to keep, vocabulary and approved sentences."""

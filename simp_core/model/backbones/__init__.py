@@ -1,0 +1,1 @@
+"""The encoder-decoders that can carry the rule memory."""

@@ -1,0 +1,145 @@
+"""Fetches a T5-family checkpoint from the Hugging Face hub or a folder, and renames its weights."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from safetensors import SafetensorError
+from torch import Tensor
+
+from simp_core.errors import InputError
+from simp_core.io import storage
+from simp_core.model.backbones.t5 import T5Shape
+
+CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_HUB_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """A checkpoint's folder. `revision` is its commit, where it came from the hub."""
+
+    folder: str
+    revision: str | None = None
+
+    def tokenizer(self) -> str:
+        return storage.read_bytes(storage.join(self.folder, TOKENIZER)).decode()
+
+    def shape(self) -> T5Shape:
+        path = storage.join(self.folder, CONFIG)
+        config = storage.read_json(path)
+        kind, feed_forward = config.get("model_type"), config.get("feed_forward_proj", "relu")
+        if kind not in ("t5", "mt5") or feed_forward not in ("relu", "gated-gelu"):
+            raise InputError(
+                f"{path}: describes a {kind} model, and the backbone must be a T5, Flan-T5 or mT5"
+            )
+        return _shape(config)
+
+    def weights(self) -> dict[str, Tensor]:
+        return _rename(read_tensors(storage.join(self.folder, WEIGHTS)), self.shape())
+
+
+def find_pretrained(name: str, revision: str | None) -> Pretrained:
+    """Downloads only what the local cache lacks, so a second run needs no network."""
+    if storage.is_folder(name):
+        return Pretrained(storage.absolute(name))
+    if not _HUB_NAME.fullmatch(name):
+        raise InputError(f"backbone {name}: no such folder")
+    import huggingface_hub as hub
+
+    folder = None
+    for file in FILES:
+        path = hub.try_to_load_from_cache(name, file, revision=revision)
+        if not isinstance(path, str):
+            try:
+                path = hub.hf_hub_download(name, file, revision=revision)
+            except Exception as error:  # The hub's errors share no base class with its HTTP client's.
+                raise InputError(
+                    f"backbone {name}: {file} is not in the cache and could not be downloaded from "
+                    f"huggingface.co ({type(error).__name__}); check the name and the network"
+                ) from error
+        folder = Path(path).parent
+        revision = folder.name
+    return Pretrained(str(folder), revision)
+
+
+def read_tensors(path: str) -> dict[str, Tensor]:
+    """A safetensors file, with its floats as float32."""
+    try:
+        with storage.reading(path):
+            if storage.is_remote(path):
+                tensors = safetensors.torch.load(storage.read_bytes(path))
+            else:
+                tensors = safetensors.torch.load_file(path)
+    except SafetensorError as error:
+        raise InputError(f"{path}: is damaged: {error}") from None
+    return {
+        name: tensor.float() if tensor.is_floating_point() else tensor for name, tensor in tensors.items()
+    }
+
+
+def write_tensors(path: str, tensors: dict[str, Tensor]) -> None:
+    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    storage.write_bytes(path, safetensors.torch.save(plain))
+
+
+def _shape(config: dict[str, Any]) -> T5Shape:
+    tied = config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True))
+    return T5Shape(
+        vocabulary=config["vocab_size"],
+        width=config["d_model"],
+        heads=config["num_heads"],
+        head_width=config["d_kv"],
+        inner_width=config["d_ff"],
+        encoder_layers=config["num_layers"],
+        decoder_layers=config.get("num_decoder_layers") or config["num_layers"],
+        buckets=config.get("relative_attention_num_buckets", 32),
+        max_distance=config.get("relative_attention_max_distance", 128),
+        epsilon=config.get("layer_norm_epsilon", 1e-6),
+        gated=config.get("feed_forward_proj") == "gated-gelu",
+        output_scale=config["d_model"] ** -0.5 if tied and config["model_type"] == "t5" else 1.0,
+        start_token=config.get("decoder_start_token_id") or 0,
+        end_token=config.get("eos_token_id", 1),
+    )
+
+
+def _rename(stored: dict[str, Tensor], shape: T5Shape) -> dict[str, Tensor]:
+    embedding = stored["shared.weight"]
+    layers = {name: torch.cat([stored[part] for part in parts]) for name, parts in layer_names(shape).items()}
+    return {"embedding": embedding, "projection": stored.get("lm_head.weight", embedding), **layers}
+
+
+def layer_names(shape: T5Shape) -> dict[str, list[str]]:
+    """For each of our layers' weights, those of a checkpoint that are joined into it."""
+
+    def fused(prefix: str, *names: str) -> list[str]:
+        return [f"{prefix}.{name}.weight" for name in names]
+
+    weights = {}
+    sublayers: dict[str, tuple[str, dict[str, tuple[str, ...]]]] = {
+        "attention": ("SelfAttention", {"qkv": ("q", "k", "v"), "out": ("o",)}),
+        "cross_attention": ("EncDecAttention", {"q": ("q",), "kv": ("k", "v"), "out": ("o",)}),
+        "feed_forward": (
+            "DenseReluDense",
+            {"expand": ("wi_0", "wi_1") if shape.gated else ("wi",), "out": ("wo",)},
+        ),
+    }
+    for stack, layers, order in [
+        ("encoder", shape.encoder_layers, ["attention", "feed_forward"]),
+        ("decoder", shape.decoder_layers, list(sublayers)),
+    ]:
+        weights[f"{stack}.positions"] = fused(
+            f"{stack}.block.0.layer.0.SelfAttention", "relative_attention_bias"
+        )
+        weights[f"{stack}.norm.weight"] = fused(stack, "final_layer_norm")
+        for layer in range(layers):
+            for position, sublayer in enumerate(order):
+                theirs, ours = f"{stack}.block.{layer}.layer.{position}", f"{stack}.{sublayer}.{layer}"
+                module, maps = sublayers[sublayer]
+                weights[f"{ours}.norm.weight"] = fused(theirs, "layer_norm")
+                for name, parts in maps.items():
+                    weights[f"{ours}.{name}.weight"] = fused(f"{theirs}.{module}", *parts)
+    return weights

@@ -1,0 +1,1 @@
+"""The rule memory: entries that training stored, and entries made on demand."""

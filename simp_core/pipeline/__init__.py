@@ -1,0 +1,1 @@
+"""The steps that every text goes through, whichever system proposes its rewrites."""

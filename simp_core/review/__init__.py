@@ -1,0 +1,1 @@
+"""What an editor sees of a corpus run: its report and the review page."""

@@ -1,0 +1,99 @@
+"""What a system gets from the pipeline, and what it gives back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from simp_core.documents.protected import protected_spans
+from simp_core.documents.sentences import Span
+from simp_core.languages.analysis import Analysis
+from simp_core.languages.base import Language
+from simp_core.lexicon.lists import UserLists
+from simp_core.results import Edit, Status
+from simp_core.rules.matching import RuleMatch
+from simp_core.rules.table import RuleTable
+
+
+class Draft:
+    """A sentence on its way through the pipeline. Each of its forms is worked out once, when it is needed.
+
+    `source` is the sentence with single spaces, and `spaced` that with spaces between all its words. `text`
+    is `spaced` after the glossary, whose replacements are `required`.
+    """
+
+    def __init__(self, source: str, language: Language, lists: UserLists) -> None:
+        self.source = source
+        self.language = language
+        self._lists = lists
+
+    @cached_property
+    def spaced(self) -> str:
+        return self.language.spaced(self.source)
+
+    @property
+    def text(self) -> str:
+        return self._after_glossary[0]
+
+    @property
+    def required(self) -> Sequence[str]:
+        return self._after_glossary[1]
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        return Analysis(self.text, self.language)
+
+    def masks(self, text: str) -> list[Span]:
+        """Gives the spans of one of its forms that must come through as they are."""
+        return [*self._lists.keep.spans(text), *protected_spans(text)]
+
+    @cached_property
+    def _after_glossary(self) -> tuple[str, list[str]]:
+        glossary = self._lists.glossary
+        return glossary.apply(self.spaced, self._lists.keep) if glossary else (self.spaced, [])
+
+
+class Rewording(NamedTuple):
+    """A candidate that is taken or refused whole: a spaced rewrite of a draft's `text`.
+
+    Without `text` the system produced nothing usable. `matches` are rules, matched on the draft's `spaced`
+    form, by which its edits can be named.
+    """
+
+    text: str | None
+    matches: Sequence[RuleMatch] = ()
+
+
+class Editing(NamedTuple):
+    """A candidate whose edits of a draft's `source` are independent, so that each can be undone alone."""
+
+    edits: Sequence[Edit]
+
+
+Candidate = Rewording | Editing
+
+
+class Proposer(ABC):
+    language: Language | None = None
+    """None for a system that takes any language."""
+    attempts = 1
+    """How often it is asked for a sentence whose candidates were all refused."""
+
+    @abstractmethod
+    def propose(
+        self, drafts: Sequence[Draft], count: int, attempt: int
+    ) -> list[Iterable[Candidate] | Status]:
+        """Gives each draft's candidates, the best first, or the status with which it is passed through.
+
+        The caller wants up to `count` different results. `attempt` counts from 0.
+        """
+
+
+class System(Protocol):
+    """A system as it was read from its folder, in a form that processes can share."""
+
+    @property
+    def rules(self) -> RuleTable | None:
+        """The rules that it was trained with, by which its use of rules is scored."""
+
+    def proposer(self, lists: UserLists) -> Proposer: ...

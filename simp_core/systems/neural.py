@@ -1,0 +1,169 @@
+"""The neural system: batched beam search with the rule memory, free to write any rewrite."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from simp_core.checks.guard import Guard
+from simp_core.languages.analysis import Analysis
+from simp_core.languages.base import Language
+from simp_core.languages.tokens import has_letters
+from simp_core.lexicon.limit import WordLimit
+from simp_core.lexicon.lists import UserLists
+from simp_core.lexicon.terms import whole_words
+from simp_core.model.building import ModelParts
+from simp_core.model.controls import lighter, request
+from simp_core.model.description import LevelSettings
+from simp_core.model.folder import read_model
+from simp_core.model.network import Model, Source
+from simp_core.model.stand_ins import StandIns
+from simp_core.options import Options
+from simp_core.results import Status
+from simp_core.rules.importing import read_rules
+from simp_core.rules.matching import RuleMatch, match_rules
+from simp_core.rules.table import RuleTable
+from simp_core.search.batches import Batcher
+from simp_core.search.beam import Constraint, Hypothesis
+from simp_core.search.engines import fastest
+from simp_core.search.guarding import GuardConstraint
+from simp_core.search.spelling import Spelling
+from simp_core.systems.base import Candidate, Draft, Proposer, Rewording, System
+
+# A heading or label has nothing to simplify, and the model would make a sentence of it.
+_FEWEST_WORDS = 3
+_RETRY_BEAM_SIZE = 4
+
+
+class _Attempt(NamedTuple):
+    level: LevelSettings
+    beam_size: int
+
+
+class _Masked(NamedTuple):
+    """A draft as the model reads it, with codes for the words that it must not spell."""
+
+    draft: Draft
+    stand_ins: StandIns
+    text: str
+
+
+class NeuralProposer(Proposer):
+    """With `retry`, a sentence whose hypotheses were all refused is searched again at a lighter level, with
+    the guard inside the search."""
+
+    language: Language
+
+    def __init__(
+        self,
+        model: Model,
+        level: LevelSettings,
+        beam_size: int,
+        *,
+        retry: bool = False,
+        rules: RuleTable | None = None,
+        limit: WordLimit | None = None,
+    ) -> None:
+        self.language = model.language
+        self._model = model
+        self._rules = rules
+        self._batcher = Batcher(model)
+        self._spelling = limit and Spelling(limit, model.tokenizer, model.backbone.end_token)
+        self._attempts = [_Attempt(level, beam_size)]
+        if retry:
+            sizes = {max(beam_size, _RETRY_BEAM_SIZE)}
+            # Without controls, a second search as narrow as the first would mostly repeat it.
+            if model.controls:
+                sizes.add(beam_size)
+            self._attempts += [_Attempt(lighter(level), size) for size in sorted(sizes)]
+        self.attempts = len(self._attempts)
+
+    def propose(
+        self, drafts: Sequence[Draft], count: int, attempt: int
+    ) -> list[Iterable[Candidate] | Status]:
+        level, beam_size = self._attempts[attempt]
+        proposals: list[Iterable[Candidate] | Status] = []
+        searched: list[tuple[int, _Masked]] = []
+        for place, draft in enumerate(drafts):
+            proposals.append([Rewording(draft.text)])
+            if len(draft.spaced.split()) < _FEWEST_WORDS or not has_letters(draft.text):
+                continue
+            if masked := self._mask(draft):
+                searched.append((place, masked))
+            else:
+                proposals[place] = Status.TOO_LONG
+
+        sources = [self._source(masked, level) for _, masked in searched]
+        constraints = [self._constraints(masked, guarded=attempt > 0) for _, masked in searched]
+        for index, hypotheses in self._batcher.search(sources, max(beam_size, count), constraints):
+            place, masked = searched[index]
+            proposals[place] = self._candidates(masked, sources[index], hypotheses)
+        return proposals
+
+    def _mask(self, draft: Draft) -> _Masked | None:
+        """Gives None for a sentence that is too long."""
+        model, text = self._model, draft.text
+        if text.count(" ") >= model.description.max_tokens:
+            return None
+        copied = whole_words(text, [*draft.masks(text), *model.unseen(text)])
+        stand_ins = model.stand_ins(text, copied)
+        masked = stand_ins.hide(text)
+        if len(model.tokenizer.encode(masked)) >= model.description.max_tokens:
+            return None
+        return _Masked(draft, stand_ins, masked)
+
+    def _source(self, masked: _Masked, level: LevelSettings) -> Source:
+        source = self._model.source(masked.text, request(level, masked.draft.text), self._rules)
+        return source._replace(caution=level.caution)
+
+    def _constraints(self, masked: _Masked, *, guarded: bool) -> list[Constraint]:
+        constraints: list[Constraint] = []
+        if self._spelling:
+            constraints.append(self._spelling.constraint(masked.draft.text))
+        if guarded:
+            guard = Guard(Analysis(masked.text, self.language))
+            model = self._model
+            constraints.append(GuardConstraint(guard, model.tokenizer.piece, model.backbone.end_token))
+        return constraints
+
+    def _candidates(
+        self, masked: _Masked, source: Source, hypotheses: list[Hypothesis]
+    ) -> Iterator[Candidate]:
+        matches = self._matches(masked, source)
+        for hypothesis in hypotheses:
+            text = masked.stand_ins.restore(self._model.tokenizer.decode(hypothesis.tokens))
+            is_whole = hypothesis.ended and text and has_letters(text)
+            yield Rewording(text if is_whole or text == masked.draft.text else None, matches)
+
+    def _matches(self, masked: _Masked, source: Source) -> list[RuleMatch]:
+        spaced, most = masked.draft.spaced, self._model.description.candidates
+        added = match_rules(self._rules, spaced, most) if self._rules else []
+        # Codes and the glossary shift the places of the rules that the model read.
+        own = source.matches if masked.text == spaced else match_rules(self._model.rules, spaced, most)
+        return added + own
+
+
+@dataclass(frozen=True)
+class Neural:
+    parts: ModelParts
+    options: Options
+    added_rules: RuleTable | None
+
+    @property
+    def rules(self) -> RuleTable:
+        return self.parts.rules
+
+    def proposer(self, lists: UserLists) -> Proposer:
+        model, options = fastest(self.parts.assemble()), self.options
+        return NeuralProposer(
+            model,
+            model.description.levels[options.level],
+            options.beam_size_for(model.description.beam_size),
+            retry=options.guard,
+            rules=self.added_rules,
+            limit=lists.limit,
+        )
+
+
+def read(folder: str, options: Options) -> System:
+    added_rules = read_rules(options.rules) if options.rules else None
+    return Neural(read_model(folder), options, added_rules)

@@ -1,0 +1,26 @@
+"""Finds a model folder's system: a module of this package with a function `read(folder, options)`."""
+
+import pkgutil
+from importlib import import_module
+
+from simp_core import systems
+from simp_core.errors import InputError
+from simp_core.model import folder as model_folder
+from simp_core.options import Options
+from simp_core.systems.base import System
+
+_DEFAULT = "neural"
+
+
+def read_system(options: Options) -> System:
+    folder = model_folder.find_model(options.model)
+    name = str(model_folder.read_values(folder).get("system", _DEFAULT))
+    if options.rules and name != _DEFAULT:
+        raise InputError(f"{options.model} is a baseline, which does not take --rules")
+    known = [module.name for module in pkgutil.iter_modules(systems.__path__)]
+    module = name.replace("-", "_")
+    read = getattr(import_module(f"{systems.__name__}.{module}"), "read", None) if module in known else None
+    if read is None:
+        raise InputError(f"{folder}: is for the system '{name}', which this simp lacks; upgrade simp")
+    system: System = read(folder, options)
+    return system

@@ -1,1 +1,0 @@
-"""Sentences, words and numbers."""
