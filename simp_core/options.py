@@ -9,6 +9,8 @@ from simp_core.errors import InputError
 
 Level = Literal["light", "medium", "strong"]
 VocabularyMode = Literal["prefer", "strict"]
+Markup = Literal["html", "markdown", "text"]
+Furigana = Literal["ruby", "brackets"]
 LanguageCode = Literal["en", "ja"]
 SariVariant = Literal["corpus", "legacy", "sentence"]
 Metric = Literal["sari", "bleu", "readability", "facts", "operations"]
@@ -58,6 +60,16 @@ class Options(Settings):
     """`prefer` avoids other words. `strict` adds none, and keeps one only if no rewrite is faithful."""
     guard: bool = True
     """Refuse a rewrite that changes a name, a number or negation, repeats itself or stops early."""
+    min_confidence: float | None = Field(default=None, ge=0, le=1)
+    """The least confidence of an edit that is made. The default is the level's; 0 gives free rewriting."""
+    markup: Markup | None = None
+    """The markup of the texts, whose prose alone is rewritten. Files of HTML and Markdown need none."""
+    approved: str | None = None
+    """A table of sentences (`source`) and what an editor `approved` for each, which is always used."""
+    furigana: Furigana | None = None
+    """Add the readings of Japanese kanji, in ruby tags or in brackets."""
+    word_spacing: bool = False
+    """Put spaces between the phrases of Japanese text."""
 
     def beam_size_for(self, own: int) -> int:
         """Gives the beam size to use with a model whose default is `own`."""

@@ -12,6 +12,7 @@ class Status(StrEnum):
     EMPTY = "empty"
     UNCHANGED = "unchanged"
     OTHER_LANGUAGE = "other_language"
+    APPROVED = "approved"
     SIMPLIFIED = "simplified"
     HARD_WORDS = "hard_words"
     TOO_LONG = "too_long"
@@ -25,7 +26,8 @@ class Edit:
 
     `rule` is "hard -> simple" where a rule applied. `reason` is set on a sentence that was passed
     through, whose replacement is then its own text after any glossary, and on each word of the output
-    that is outside the vocabulary, which is then the replacement.
+    that is outside the vocabulary, which is then the replacement. `confidence` is the probability that
+    the edit is right, or None where no judge gave one.
     """
 
     start: int
@@ -33,21 +35,38 @@ class Edit:
     replacement: str
     rule: str | None = None
     reason: Status | None = None
+    confidence: float | None = field(default=None, compare=False)
 
     def place(self) -> tuple[int, int]:
         return self.start, self.end
 
 
 @dataclass(frozen=True)
+class Sentence:
+    """What became of the sentence `source[start:end]`. Its edits count their offsets in the whole source."""
+
+    start: int
+    end: int
+    text: str
+    status: Status
+    confidence: float | None = None
+    checks: tuple[str, ...] = ()
+    edits: tuple[Edit, ...] = ()
+
+
+@dataclass(frozen=True)
 class Result:
     """A simplified text. Applying `edits` to the source gives `text`.
 
-    `checks` names each check that refused a candidate or an edit on the way to it.
+    `confidence` is the probability that it has no error, or None where there is no judge. `checks` names
+    each check that refused a candidate or an edit on the way to it.
     """
 
     text: str | None
     status: Status
     edits: tuple[Edit, ...] = ()
+    confidence: float | None = field(default=None, compare=False)
+    sentences: tuple[Sentence, ...] = field(default=(), compare=False)
     checks: tuple[str, ...] = field(default=(), compare=False)
 
 

@@ -6,16 +6,17 @@ from typing import Self
 
 from simp_core.errors import InputError
 from simp_core.loading import Loaded
-from simp_core.options import MAX_BEAM_SIZE, Level, Options, VocabularyMode
-from simp_core.pipeline.texts import simplify_texts
+from simp_core.options import MAX_BEAM_SIZE, Furigana, Level, Markup, Options, VocabularyMode
+from simp_core.pipeline.texts import PLAIN, Layout, simplify_texts
 from simp_core.results import Ranker, Result, Rewriter
 
 
 class Simplifier:
     """Simplifies texts sentence by sentence, and leaves what lies between the sentences as it is."""
 
-    def __init__(self, rewriter: Rewriter) -> None:
+    def __init__(self, rewriter: Rewriter, layout: Layout = PLAIN) -> None:
         self._rewriter = rewriter
+        self._layout = layout
 
     @classmethod
     def load(
@@ -30,17 +31,34 @@ class Simplifier:
         vocabulary: str | None = None,
         vocabulary_mode: VocabularyMode = "prefer",
         guard: bool = True,
+        min_confidence: float | None = None,
+        markup: Markup | None = None,
+        approved: str | None = None,
+        furigana: Furigana | None = None,
+        word_spacing: bool = False,
     ) -> Self:
         """Loads a bundled model by name, or a model folder, local or s3://. Uses a GPU if there is one."""
-        paths = {"model": model, "rules": rules, "glossary": glossary, "keep": keep, "vocabulary": vocabulary}
+        paths = {
+            "model": model,
+            "rules": rules,
+            "glossary": glossary,
+            "keep": keep,
+            "vocabulary": vocabulary,
+            "approved": approved,
+        }
         values = {
             **{key: path and str(path) for key, path in paths.items()},
             "level": level,
             "beam_size": beam_size,
             "vocabulary_mode": vocabulary_mode,
             "guard": guard,
+            "min_confidence": min_confidence,
+            "markup": markup,
+            "furigana": furigana,
+            "word_spacing": word_spacing,
         }
-        return cls(Loaded.read(Options.parse(values, "Simplifier.load")).rewriter())
+        options = Options.parse(values, "Simplifier.load")
+        return cls(Loaded.read(options).rewriter(), Layout.of(options))
 
     def simplify(self, texts: Iterable[str | None]) -> list[Result]:
         """One result for each text, in order."""
@@ -50,7 +68,7 @@ class Simplifier:
         for index, text in enumerate(texts):
             if text is not None and not isinstance(text, str):
                 raise InputError(f"texts[{index}] is {type(text).__name__}, not text")
-        return simplify_texts(self._rewriter.rewrite, texts)[0]
+        return simplify_texts(self._rewriter.rewrite, texts, self._layout)[0]
 
     def alternatives(self, text: str, count: int = 4) -> list[Result]:
         """Up to `count` different results, the best first, from a beam at least that wide. In a text of
@@ -66,5 +84,5 @@ class Simplifier:
         def nth(rank: int, sentences: Sequence[str]) -> list[Result]:
             return [results[min(rank, len(results) - 1)] for results in ranked(tuple(sentences))]
 
-        found = (simplify_texts(partial(nth, rank), [text])[0][0] for rank in range(count))
+        found = (simplify_texts(partial(nth, rank), [text], self._layout)[0][0] for rank in range(count))
         return list({result.text: result for result in found}.values())

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import sentencex
 
+from simp_core.errors import InputError
+from simp_core.languages.suggestions import LexiconRule, Suggester
 from simp_core.languages.tokens import tokens, words
 
 
@@ -204,6 +206,22 @@ class Language:
     def count_doubled(self, text: str) -> int:
         """Counts the words that follow themselves."""
         return len(re.findall(r"\b([^\W\d]{2,}),? \1\b", text, re.IGNORECASE))
+
+    def suggester(self, rules: Sequence[LexiconRule]) -> Suggester:
+        """Gives what finds the edits that these rules, and the language's structural edits, allow."""
+        raise InputError(f"simp cannot apply a lexicon to {self.name}")
+
+    def explained_terms(self, sentence: str) -> set[str]:
+        """Gives the words, in lower case, that end a term which the sentence itself defines or explains."""
+        return set()
+
+    def furigana(self, sentence: str) -> list[tuple[int, int, str]]:
+        """Gives the start, end and reading of each run of characters that a learner may need one for."""
+        return []
+
+    def phrase_starts(self, sentence: str) -> list[int]:
+        """Gives the places at which a space helps a learner, in a language that is written without any."""
+        return []
 
     def repaired(self, line: str) -> str | None:
         """Gives a corpus's line without mojibake, or None where the original characters are lost."""

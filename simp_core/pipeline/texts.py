@@ -1,12 +1,16 @@
 """Takes texts apart into sentences, and puts their rewrites back in place."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from simp_core.documents.sentences import Span, sentence_spans
 from simp_core.languages.tokens import has_letters
-from simp_core.results import Edit, Result, Status
+from simp_core.options import Furigana, Markup, Options
+from simp_core.pipeline.explanations import FirstUses
+from simp_core.results import Edit, Result, Sentence, Status
 from simp_core.rules.edits import apply_edits
 
 MAX_TEXT_BYTES = 1_000_000
@@ -15,7 +19,24 @@ _GRAVITY = list(Status)
 Rewrite = Callable[[Sequence[str]], list[Result]]
 
 
-def simplify_texts(rewrite: Rewrite, texts: Sequence[str | None]) -> tuple[list[Result], int, int]:
+class Layout(NamedTuple):
+    """The options that act on whole texts, and have no effect on how a sentence is rewritten."""
+
+    markup: Markup | None = None
+    furigana: Furigana | None = None
+    word_spacing: bool = False
+
+    @classmethod
+    def of(cls, options: Options) -> "Layout":
+        return cls(options.markup, options.furigana, options.word_spacing)
+
+
+PLAIN = Layout()
+
+
+def simplify_texts(
+    rewrite: Rewrite, texts: Sequence[str | None], layout: Layout = PLAIN
+) -> tuple[list[Result], int, int]:
     """The results, the number of sentences, and how many of those were distinct and so decoded."""
     found = [_sentences(text or "") for text in texts]
     sentences = [sentence for spans in found for sentence in (spans or {}).values()]
@@ -48,11 +69,25 @@ def _join(text: str | None, sentences: dict[Span, str] | None, rewrites: Mapping
         return Result(text, Status.TOO_LONG)
     if not text or text.isspace():
         return Result(text, Status.EMPTY)
-    edits = [
-        edit for span, sentence in sentences.items() for edit in _place(rewrites[sentence].edits, text, span)
+    first_uses = FirstUses(sentences.values())
+    parts = [
+        _in_place(first_uses.filter(sentence, rewrites[sentence]), text, span)
+        for span, sentence in sentences.items()
     ]
-    statuses = [Status.UNCHANGED, *(rewrites[sentence].status for sentence in sentences.values())]
-    return Result(apply_edits(text, edits), max(statuses, key=_GRAVITY.index), tuple(edits))
+    edits = tuple(edit for part in parts for edit in part.edits)
+    status = max([Status.UNCHANGED, *(part.status for part in parts)], key=_GRAVITY.index)
+    confidences = [part.confidence for part in parts if part.confidence is not None]
+    checks = tuple(dict.fromkeys(check for part in parts for check in part.checks))
+    confidence = math.prod(confidences) if confidences else None
+    return Result(apply_edits(text, edits), status, edits, confidence, tuple(parts), checks)
+
+
+def _in_place(result: Result, text: str, span: Span) -> Sentence:
+    start, end = span
+    edits = _place(result.edits, text, span)
+    own = [replace(edit, start=edit.start - start, end=edit.end - start) for edit in edits]
+    output = apply_edits(text[start:end], own)
+    return Sentence(start, end, output, result.status, result.confidence, result.checks, tuple(edits))
 
 
 def _place(edits: Sequence[Edit], text: str, span: Span) -> list[Edit]:
