@@ -25,7 +25,7 @@ BACKBONES = {
     "copying": "{kind: transformer, layers: 1, width: 50, hidden: 64, tokens: subwords, copying: true}",
     "lstm": "{kind: lstm, layers: 1, width: 48, dropout: 0, copying: true}",
 }
-RECIPES = sorted((Path(__file__).parent.parent / "jobs/recipes/dmass").glob("*.yaml"))
+RECIPES = sorted((Path(__file__).parents[2] / "jobs/recipes/dmass").glob("*.yaml"))
 CONTROLS = Controls(0.9, 0.7, 0.8, 0)
 
 

@@ -23,7 +23,7 @@ from simp_core.io.storage import s3
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
 KILLS = 20
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 
 
 class Run:
