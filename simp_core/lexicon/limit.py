@@ -11,7 +11,9 @@ from simp_core.lexicon.terms import NO_TERMS, Terms
 from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.options import VocabularyMode
 from simp_core.results import Edit, Result, Status
-from simp_core.rules.edits import find_edits
+
+# These say more about a sentence than its hard words do.
+_NOT_FLAGGED = (Status.TOO_LONG, Status.UNSAFE, Status.OTHER_LANGUAGE, Status.APPROVED)
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,9 @@ class WordLimit:
 
     def flag(self, source: str, result: Result) -> Result:
         """Names the hard words that are left, in the status and the edits."""
-        if result.status == Status.TOO_LONG or not (words := self.hard_words(result.text or "")):
+        if result.status in _NOT_FLAGGED or not (words := self.hard_words(result.text or "")):
             return result
-        edits = find_edits(source, result.text or "") if any(e.reason for e in result.edits) else result.edits
-        return replace(result, status=Status.HARD_WORDS, edits=_with_flags(source, edits, words))
+        return replace(result, status=Status.HARD_WORDS, edits=_with_flags(source, result.edits, words))
 
 
 class _Step(NamedTuple):
@@ -83,7 +84,7 @@ def _with_flags(source: str, edits: Sequence[Edit], words: Sequence[Word]) -> tu
         start, position = position, position + sum(step.taken for step in own)
         text = "".join(step.written for step in own)
         if isinstance(owner, Edit):
-            flagged.append(Edit(start, position, text, owner.rule))
+            flagged.append(replace(owner, start=start, end=position, replacement=text))
         elif owner:
             flagged.append(Edit(start, position, text, reason=Status.HARD_WORDS))
     return tuple(flagged)

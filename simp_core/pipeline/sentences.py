@@ -9,7 +9,7 @@ from simp_core.results import Result, Status, passed_through
 from simp_core.systems.base import Draft, Proposer
 
 # Raise this with any change that alters outputs, so that corpus runs do not reuse older ones.
-DECODING_VERSION = 5
+DECODING_VERSION = 6
 # Fewer words than this say too little of their language.
 _FEWEST_FOREIGN_WORDS = 3
 

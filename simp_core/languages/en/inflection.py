@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from simp_core.languages.en.frequency import is_function_word
 
-_VOWEL_SOUND = re.compile(r"(?!uni[^dmn]|u[bcfklrstv][aeiou]|eu|ewe|once\b|one\b)[aeiou8]|hour|hon[eo]|heir")
+_PLAIN_CONSONANT = re.compile("[b-df-gj-np-tv-wz][a-z]")
 # Which word of a phrase bends, and into which forms.
 _BENDING = {"VERB": (0, ("VBZ", "VBD", "VBN", "VBG")), "NOUN": (-1, ("NNS",))}
 _BEFORE_NOUNS = {"a", "an", "the", "my", "your", "his", "its", "our", "their", "every"}
@@ -30,9 +30,21 @@ _ADVERB = re.compile(r"\w+ly|not|never|also|already|just|now|still|often|always|
 
 
 def article_for(phrase: str) -> str:
-    if re.match(r"[A-Z]{2,3}\b", phrase) and not tags(phrase.split()[0].lower()):
-        return "an" if phrase[0] in "AEFHILMNORSX" else "a"
-    return "an" if _VOWEL_SOUND.match(phrase.lower()) else "a"
+    word = phrase.lstrip('"“‘( ').partition(" ")[0]
+    # Importing inflect takes over a second, which most short runs need not pay.
+    return "a" if not word or _PLAIN_CONSONANT.match(word) else _article_by_sound(word)
+
+
+@lru_cache(maxsize=50_000)
+def _article_by_sound(word: str) -> str:
+    import inflect
+
+    engine = inflect.engine()
+    if digits := re.match(r"\d{1,9}", word):
+        word = str(engine.number_to_words(digits[0]))
+    elif word.isupper() and tags(word.lower()):
+        word = word.lower()  # A word in capitals is not spelled out.
+    return engine.a(word).partition(" ")[0]
 
 
 def with_right_articles(text: str, source: str) -> str:
