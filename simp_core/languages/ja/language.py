@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -14,8 +14,10 @@ import unidic_lite
 
 from simp_core.languages.base import Language, PairLimits, Word
 from simp_core.languages.en import frequency as english_frequency
-from simp_core.languages.ja import units
+from simp_core.languages.ja import closed, units
 from simp_core.languages.ja.script import JAPANESE, KANA, common_kanji
+from simp_core.languages.ja.suggesting import JapaneseSuggester
+from simp_core.languages.suggestions import LexiconRule, Suggester
 from simp_core.languages.tokens import has_letters
 from simp_core.languages.units import Units
 
@@ -182,6 +184,12 @@ class Japanese(Language):
         plain = _NOT_NEGATING.sub("、", self.unspaced(text))
         units = self._units(text if plain == self.unspaced(text) else plain)
         return sum(u.lemma in _NEGATIONS or (ambiguous and bool(_NEGATIVE.match(u.lemma))) for u in units)
+
+    def suggester(self, rules: Sequence[LexiconRule]) -> Suggester:
+        return JapaneseSuggester(rules)
+
+    def explained_terms(self, sentence: str) -> set[str]:
+        return closed.explained_terms(sentence)
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Where each unit stands. One may have a space inside, where a line was wrapped."""

@@ -1,0 +1,139 @@
+"""Whether a hard side is a word of its own where it stands, and whether its simple side can stand there."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from simp_core.languages.ja.conditions import Place
+from simp_core.languages.ja.tagger import Unit, tag
+from simp_core.languages.suggestions import LexiconRule
+
+_LIGHT_VERBS = ("為る", "出来る", "致す", "下さる", "頂く", "為さる", "願う", "申し上げる")
+_JOINERS = frozenset("-‐－=＝/／_#＃@&＆")
+_DEGREE = re.compile(
+    "(?:とても|非常に|極めて|きわめて|最も|もっとも|より|かなり|大変|たいへん|ごく|やや|少し|あまり|さらに|一番|比較的|実に|特に)$"
+)
+_OWN_DEGREE = re.compile("とても|いちばん|一番|少し|絶対に")
+_KATAKANA = re.compile("[ァ-ヺー]")
+
+
+def stands_alone(place: Place, rule: LexiconRule) -> bool:
+    """Tells whether the hard side is neither a name nor part of a longer word."""
+    units = place.sentence.units[place.start : place.stop]
+    if any(unit.detail == "人名" for unit in units) or all(unit.subkind == "固有名詞" for unit in units):
+        return False
+    if place.previous.surface in _JOINERS or place.next.surface in _JOINERS:
+        return False
+    return not _is_joined_before(place, rule) and not _is_joined_after(place, rule)
+
+
+def fits(place: Place, rule: LexiconRule) -> bool:
+    """Tells whether the simple side goes with the words around it."""
+    text, start = place.sentence.text, place.first.start
+    if _OWN_DEGREE.match(rule.simple) and _DEGREE.search(text, max(0, start - 5), start):
+        return False
+    if rule.kind == "noun":
+        return _noun_fits(place, rule)
+    if rule.kind == "phrase" and not _phrase_fits(place, rule):
+        return False
+    # A verb has one object and one subject.
+    added = (_particles(rule.simple) - _particles(rule.hard)) & {"を", "が"}
+    if rule.kind == "phrase" or not added or rule.simple[0] in added:
+        return True
+    return not any(particle.surface in added for _, particle in arguments(place))
+
+
+def arguments(place: Place) -> Iterator[tuple[Unit, Unit]]:
+    """Gives each noun and its particle in the clause before a place, the nearest first."""
+    sentence = place.sentence
+    for at in range(place.start, max(0, place.start - 20), -1):
+        unit = sentence[at]
+        if at < place.start and unit.kind == "動詞":
+            return
+        if unit.subkind in ("格助詞", "係助詞") and unit.surface != "の":
+            yield sentence[at - 1], unit
+
+
+def _is_wordlike(unit: Unit) -> bool:
+    return unit.is_noun or unit.kind in ("接頭辞", "接尾辞", "形状詞", "記号")
+
+
+def _names_neighbour(place: Place, rule: LexiconRule, side: int) -> bool:
+    """Tells whether the rule asks for what stands before it (side 0) or after it (side 2)."""
+    patterns = [condition[5:] for condition in rule.conditions if condition.startswith("only ")]
+    return any("_" in one and one.partition("_")[side] and place.matches(one) for one in patterns)
+
+
+def _is_joined_before(place: Place, rule: LexiconRule) -> bool:
+    previous, first = place.previous, place.first
+    if previous.kind == "接頭辞":
+        return True
+    if first.kind == "接尾辞" and rule.kind != "phrase":
+        return True
+    if previous.kind == "動詞" and previous.form.startswith("連用形") and first.kind == "動詞":
+        return not _names_neighbour(place, rule, 0)
+    if rule.kind == "verb" and previous.surface == "・":
+        return True
+    if first.kind == "動詞" and first.lemma not in _LIGHT_VERBS:
+        return previous.is_noun and not previous.is_adverbial and previous.end == first.start
+    if not _is_wordlike(previous) or not _is_wordlike(first) or first.kind == "接尾辞":
+        return False
+    if rule.kind == "noun":
+        return True
+    if rule.kind == "phrase":
+        if _names_neighbour(place, rule, 0):
+            return False
+        return previous.detail != "副詞可能" or first.is_adverbial
+    return not previous.is_adverbial
+
+
+def _is_joined_after(place: Place, rule: LexiconRule) -> bool:
+    following, last = place.next, place.last
+    if rule.kind in ("verb", "adj") or not (last.is_noun or last.kind == "形状詞" or rule.kind == "noun"):
+        return rule.kind == "phrase" and following.kind == "接尾辞" and last.kind != "接頭辞"
+    if rule.kind == "noun" and (last.form or (following.surface == "な" and following.kind == "助動詞")):
+        return place.sentence[place.stop + 1].surface not in ("の", "ん") or bool(last.form)
+    if following.lemma in _LIGHT_VERBS:
+        return not last.is_adverbial
+    if not _is_wordlike(following):
+        return following.kind == "形容詞" and rule.kind != "phrase"
+    if rule.kind != "phrase" or following.kind == "接尾辞":
+        return True
+    opens_verb = place.sentence[place.stop + 1].lemma in _LIGHT_VERBS
+    return not (last.is_adverbial and opens_verb) and not _names_neighbour(place, rule, 2)
+
+
+def _noun_fits(place: Place, rule: LexiconRule) -> bool:
+    previous, following = place.previous, place.next
+    if "・" in (previous.surface, following.surface):
+        return not _KATAKANA.match(rule.hard) and len(_tagged(rule.simple)) == 1
+    # In を購入。 and に登録の際 the noun is a verb without its する.
+    has_argument = previous.subkind == "格助詞" and previous.surface not in ("の", "と")
+    is_verbal = place.last.detail.startswith("サ変") and (has_argument or previous.surface == "に")
+    return not (is_verbal and (following.is_mark or (following.surface == "の" and previous.surface == "を")))
+
+
+def _phrase_fits(place: Place, rule: LexiconRule) -> bool:
+    following = place.next
+    if rule.simple.endswith("だ") and place.last.lemma == "有る":
+        return following.is_mark or following.surface in ("が", "と", "から", "し", "けれど")
+    # Two particles that the edit brings together: でで, との, など等.
+    return following.kind != "助詞" or following.surface != _tagged(rule.simple)[-1].surface
+
+
+def _particles(phrase: str) -> set[str]:
+    return {unit.surface for unit in _tagged(phrase) if unit.kind == "助詞"}
+
+
+@lru_cache(maxsize=50_000)
+def _tagged(phrase: str) -> list[Unit]:
+    return tag(phrase)
+
+
+def is_phrase(simple: str) -> bool:
+    """Tells whether a simple side has a modifier of its own, as 急に病気になった人 has."""
+    return any(unit.form or unit.kind == "助詞" for unit in _tagged(simple)[:-1])
+
+
+def size(phrase: str) -> int:
+    return len(_tagged(phrase))
