@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from simp_core.errors import JobError
+from simp_core.errors import JobError, SimpError
 from simp_core.io import storage
 from simp_core.results import Result, Rewriter, Status, passed_through
 
@@ -13,18 +13,23 @@ from simp_core.results import Result, Rewriter, Status, passed_through
 # was alone at a crash gets a second chance, since a process may also die of a lost node.
 _GROUP_SIZES = (4096, 64, 1, 1)
 MOST_ATTEMPTS = 25
+# After this many failed calls in a row the fault is not that of a sentence, so a group that fails is no
+# longer split. Finding one bad sentence among 4,096 takes 13.
+MOST_FAILED_CALLS = 48
 
 
 class Isolator:
     """A rewriter for one attempt at one shard.
 
     Before it decodes a group of sentences, it blames them for a crash in a journal that outlives the
-    process. The next attempt takes the blamed ones first, in smaller groups.
+    process. The next attempt takes the blamed ones first, in smaller groups. A group that raises an error is
+    halved until the sentence is found, but a SimpError, such as an outage, stops the attempt.
     """
 
     def __init__(self, journal: str, shard: str) -> None:
         self._journal = journal
         self.errors: list[str] = []
+        self._failed_calls = 0
         found = storage.snapshot(journal)
         earlier: dict[str, Any] = json.loads(found.content) if found else {"attempts": 0, "crashes": []}
         self._attempts: int = earlier["attempts"] + 1
@@ -56,10 +61,16 @@ class Isolator:
 
     def _bisect(self, rewriter: Rewriter, sentences: list[str]) -> list[Result]:
         try:
-            return rewriter.rewrite(sentences)
+            results = rewriter.rewrite(sentences)
+        except SimpError:
+            raise
         except Exception as error:
-            if len(sentences) == 1:
-                return [self._fail(sentences[0], repr(error))]
+            self._failed_calls += 1
+            if len(sentences) == 1 or self._failed_calls >= MOST_FAILED_CALLS:
+                return [self._fail(sentence, repr(error)) for sentence in sentences]
+        else:
+            self._failed_calls = 0
+            return results
         half = len(sentences) // 2
         return self._bisect(rewriter, sentences[:half]) + self._bisect(rewriter, sentences[half:])
 

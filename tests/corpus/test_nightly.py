@@ -12,6 +12,7 @@ import toy
 from simp_core import SimpError
 from simp_core.corpus import isolation, reuse
 from simp_core.corpus.job import Job, Request
+from simp_core.errors import JobError
 from simp_core.io import storage
 from simp_core.io.storage import local
 
@@ -117,9 +118,10 @@ def test_an_input_that_lost_most_rows_is_refused_unless_that_is_meant(night, row
 class Failing(toy.Substituter):
     def __init__(self, bad, error=ValueError):
         super().__init__()
-        self.bad, self.error = set(bad), error
+        self.bad, self.error, self.calls = set(bad), error, 0
 
     def rewrite(self, sentences):
+        self.calls += 1
         if self.bad & set(sentences):
             raise self.error("a bad sentence")
         return super().rewrite(sentences)
@@ -148,6 +150,29 @@ def test_too_many_failed_rows_leave_the_good_output_alone(night):
     assert len(list(output.rglob("*.parquet"))) == 4
     assert toy.run_job(source, output, 10)[1] == TEXTS[50:52]
     assert_whole(output, TEXTS[:60])
+
+
+def test_the_search_for_a_failing_sentence_is_bounded_when_every_call_fails(tmp_path):
+    sentences = toy.numbered(range(4096))
+    rewriter = Failing(sentences)
+    results = isolation.Isolator(str(tmp_path / "journal"), "a shard").rewrite(rewriter, sentences)
+    assert {result.status for result in results} == {"failed"}
+    assert rewriter.calls <= 60
+
+
+def test_many_scattered_bad_sentences_take_no_good_one_with_them(tmp_path):
+    results = isolation.Isolator(str(tmp_path / "journal"), "a shard").rewrite(Failing(TEXTS[::5]), TEXTS)
+    assert [place for place, result in enumerate(results) if result.status == "failed"] == [*range(0, 400, 5)]
+
+
+def test_an_outage_stops_the_attempt_and_is_blamed_on_no_sentence(night):
+    source, output = night
+    export(source, TEXTS[:60])
+    rewriter = Failing(TEXTS[50:], JobError)
+    with pytest.raises(JobError, match=r"^a bad sentence$"):
+        toy.run_job(source, output, 10, rewriter=rewriter, max_failed=1)
+    assert rewriter.seen == TEXTS[40:50]
+    assert toy.run_job(source, output, 10)[1] == TEXTS[50:60]
 
 
 class Death(BaseException):
