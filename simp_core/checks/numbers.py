@@ -10,5 +10,4 @@ class Numbers(Check):
     def refuses(self, source: Analysis, output: Analysis) -> bool:
         invented = output.numbers - source.possible_numbers
         lost = source.numbers - output.possible_numbers
-        intervals = source.language.intervals
-        return bool(invented or lost) or intervals(source.text) != intervals(output.text)
+        return bool(invented or lost)

@@ -75,7 +75,7 @@ def vocabulary(*pairs: str, output: str, size: Count = 2000, as_json: Json = Fal
 
 
 def show_(word: str, /, *, model: str = "en", limit: Count = 30, as_json: Json = False) -> None:
-    """Show a model's rules for a word, and what its memory holds for each.
+    """Show a model's rules for a word: those of its lexicon, and those that its memory holds.
 
     Args:
         word: A word or phrase of the rules' hard side.
@@ -83,16 +83,21 @@ def show_(word: str, /, *, model: str = "en", limit: Count = 30, as_json: Json =
         limit: The most rules to show.
     """
     from simp_core.model.folder import read_model
-    from simp_core.model.inspection import holdings
+    from simp_core.model.inspection import holdings, lexicon_rules
+    from simp_core.rules.lexicon import as_line
 
     found = holdings(read_model(model).assemble(), word, limit)
+    written = lexicon_rules(model, word)[:limit]
     if as_json:
         rules = [{**rule._asdict(), "entries": entries, "reads_as": reads} for rule, entries, reads in found]
-        print(json.dumps({"rules": rules}))
-    elif found:
+        print(json.dumps({"rules": rules, "lexicon": [rule._asdict() for rule in written]}))
+        return
+    if written:
+        print(*map(as_line, written), sep="\n", end="\n\n" if found else "\n")
+    if found:
         rows = [
             [str(r), f"{r.weight:.3f}", str(r.support), str(n), ", ".join(reads)] for r, n, reads in found
         ]
-        show_table(["rule", "weight", "support", "entries", "reads as"], rows)
-    else:
+        show_table(["rule in memory", "weight", "support", "entries", "reads as"], rows)
+    if not written and not found:
         print(f"{model} has no rule for '{word}'")

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from simp_core.errors import InputError
+from simp_core.evaluation import verdicts
 from simp_core.io import storage
 from simp_core.io.sheets import read_sheet, write_sheet
 
@@ -25,28 +26,44 @@ _RATING = re.compile(r"([1-4])(?:[.,]0+)?")
 
 
 def export_sheet(
-    sheet: str, key: str, sources: Sequence[str], outputs: Mapping[str, Sequence[str]], size: int, seed: int
+    sheet: str,
+    key: str,
+    sources: Sequence[str],
+    outputs: Mapping[str, Sequence[str]],
+    size: int,
+    seed: int,
+    *,
+    by_verdict: bool = False,
 ) -> int:
     """Writes every system's rewrite of `size` random sentences, shuffled, and the key that names the systems.
 
-    Equal rewrites are one item. An item's name is a hash, which tells nothing and fits no other key.
+    Equal rewrites are one item. An item's name is a hash, which tells nothing and fits no other key. A sheet
+    `by_verdict` leaves out the unchanged sentences, whose verdict is known, and its key counts them.
     """
     generator = random.Random(seed)
     items: dict[tuple[int, str], list[str]] = defaultdict(list)
+    unchanged = dict.fromkeys(outputs, 0)
     for line in generator.sample(range(len(sources)), min(size, len(sources))):
         for system, lines in outputs.items():
-            items[line, lines[line]].append(system)
+            if by_verdict and lines[line].split() == sources[line].split():
+                unchanged[system] += 1
+            else:
+                items[line, lines[line]].append(system)
     shuffled = generator.sample(list(items), len(items))
     names = [
         "i" + hashlib.sha256(repr((sources[item[0]], item)).encode()).hexdigest()[:10] for item in shuffled
     ]
-    rows = [[name, sources[line], text, "", ""] for name, (line, text) in zip(names, shuffled, strict=True)]
-    write_sheet(sheet, [["item", "source", "rewrite", *CRITERIA], *rows], CRITERIA)
+    prompts = {verdicts.COLUMN: verdicts.PROMPT} if by_verdict else CRITERIA
+    blanks = [""] * len(prompts)
+    rows = [[name, sources[line], text, *blanks] for name, (line, text) in zip(names, shuffled, strict=True)]
+    choices = verdicts.VERDICTS if by_verdict else ("1", "2", "3", "4")
+    write_sheet(sheet, [["item", "source", "rewrite", *prompts], *rows], prompts, choices)
     entries = {
         name: {"line": item[0] + 1, "systems": items[item]}
         for name, item in zip(names, shuffled, strict=True)
     }
-    storage.write_json(key, {"format_version": FORMAT_VERSION, "systems": list(outputs), "items": entries})
+    record = {"format_version": FORMAT_VERSION, "systems": list(outputs), "items": entries}
+    storage.write_json(key, record | {"unchanged": unchanged} if by_verdict else record)
     return len(rows)
 
 
@@ -54,6 +71,8 @@ def score_sheets(key_path: str, sheets: Sequence[str]) -> dict[str, Any]:
     """Each sheet is one rater's. Empty cells are left out."""
     key = storage.read_json(key_path)
     storage.check_version(key_path, key.get("format_version"), FORMAT_VERSION)
+    if "unchanged" in key:
+        return verdicts.score_verdicts(key, sheets)
     ratings: dict[str, dict[str, list[int]]] = {criterion: defaultdict(list) for criterion in CRITERIA}
     for sheet in sheets:
         for item, criterion, rating in _read_ratings(sheet, key["items"]):

@@ -173,6 +173,14 @@ class Language:
         """Gives each number in digits, with the units that stand beside it."""
         return {}
 
+    def limits(self, text: str) -> set[tuple[str, str]]:
+        """Gives each number that is a limit, after its kind: <, <=, > or >=."""
+        return set(re.findall(r"([<>]=?|[≤≥]) ?(\d+(?:\.\d+)?)", text))
+
+    def magnitudes(self, text: str) -> set[tuple[str, int]]:
+        """Gives each number in digits that a word or letters multiply, with the power of ten."""
+        return set()
+
     def intervals(self, text: str) -> set[str]:
         """Gives what the text says of how often something happens, in a form that synonyms share."""
         return set()

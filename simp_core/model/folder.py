@@ -20,7 +20,7 @@ from simp_core.model.tokenizer import Tokenizer
 from simp_core.rules.table import RuleTable
 
 FORMAT_VERSION = 1
-DESCRIPTION, WEIGHTS, MEMORY, RULES, VOCABULARY, SEEN, PHRASES, NGRAMS = _FILES = (
+DESCRIPTION, WEIGHTS, MEMORY, RULES, VOCABULARY, SEEN, PHRASES, NGRAMS, LEXICON, JUDGE = _FILES = (
     "model.json",
     "weights.safetensors",
     "memory.safetensors",
@@ -29,6 +29,8 @@ DESCRIPTION, WEIGHTS, MEMORY, RULES, VOCABULARY, SEEN, PHRASES, NGRAMS = _FILES 
     "seen.txt",
     "phrases.parquet",
     "ngrams.parquet",
+    "lexicon.txt",
+    "judge.parquet",
 )
 CARD = "README.md"
 _BACKBONE = "backbone"

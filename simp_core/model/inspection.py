@@ -7,7 +7,12 @@ import pyarrow.compute as pc
 import torch
 from torch import Tensor
 
+from simp_core.io import storage
+from simp_core.languages.registry import language_of
+from simp_core.languages.suggestions import LexiconRule
+from simp_core.model.folder import LEXICON, find_model
 from simp_core.model.network import Model, Source
+from simp_core.rules.lexicon import read_lexicon
 from simp_core.rules.table import Rule
 
 _TOKENS_SHOWN = 3
@@ -34,6 +39,15 @@ def holdings(model: Model, phrase: str, most: int) -> list[Holding]:
             tokens = [model.tokenizer.decode([token]) for token in best.tolist()]
         found.append(Holding(model.rules[rule], len(slots), tokens))
     return found
+
+
+def lexicon_rules(model: str, phrase: str) -> list[LexiconRule]:
+    """Gives the rules of the model's lexicon whose hard side holds the phrase, the shortest first."""
+    path = storage.join(find_model(model), LEXICON)
+    edge = " " if language_of(phrase).writes_spaces else ""
+    wanted = edge + " ".join(phrase.lower().split()) + edge
+    rules = read_lexicon(path) if storage.is_file(path) else []
+    return sorted((rule for rule in rules if wanted in f" {rule.hard} "), key=lambda rule: len(rule.hard))
 
 
 class Reads(NamedTuple):

@@ -110,16 +110,21 @@ class Model(nn.Module):
         controls: Controls,
         new_rules: RuleTable | None = None,
         withheld: Callable[[], bool] = lambda: False,
+        *,
+        making: bool = True,
     ) -> Source:
         """`new_rules` get made entries. A model that was trained for it makes them for its own rules too,
-        beside the stored ones that are not `withheld`."""
+        beside the stored ones that are not `withheld`, unless `making` is off."""
         limit = self.description.candidates
         tokens = [*self.tokenizer.encode(sentence), self.backbone.end_token]
         matches = match_rules(self.rules, sentence, limit)
         slots = [slot for match in matches if not withheld() for slot in self.slots(match.id)]
         new = match_rules(new_rules, sentence, limit) if new_rules else []
         made = make_entries(
-            self.tokenizer, self.language, sentence, new + matches * (self.made_scoring is not None)
+            self.tokenizer,
+            self.language,
+            sentence,
+            new + matches * (making and self.made_scoring is not None),
         )
         own = {*tokens, *(entry.token for entry in made)}
         if self.shortlist is not None:

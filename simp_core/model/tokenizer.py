@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 
 import tokenizers
 
+_ANCHOR = "a"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -42,7 +43,9 @@ class Tokenizer:
 
     def _piece(self, token: int) -> str:
         """A token's text, with a space before it if it starts a word."""
-        return str(self._tokenizer.id_to_token(token) or "").replace("▁", " ")
+        # Decoders strip the space before a text's first word, so the token is decoded after another.
+        decoder, name = self._tokenizer.decoder, self._tokenizer.id_to_token(token) or ""
+        return str(decoder.decode([_ANCHOR, name])).removeprefix(_ANCHOR) if decoder else f" {name}"
 
     def _round_trips(self, word: str) -> bool:
         if _SURROGATE.search(word):

@@ -1,11 +1,13 @@
 """Decides which of a sentence's candidates are taken, and remembers the checks that refused the others."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from simp_core.checks.guard import Guard
 from simp_core.lexicon.lists import UserLists
+from simp_core.pipeline.explanations import explained_term
 from simp_core.results import Edit, Result, Status
 from simp_core.rules.edits import apply_edits, edited, find_edits, rewritten
 from simp_core.rules.matching import RuleMatch, match_rules
@@ -28,6 +30,9 @@ class Checker:
         for candidate in candidates:
             if isinstance(candidate, Editing):
                 result = self._check_edits(candidate.edits)
+                if result and candidate.judged:
+                    confidence = math.prod(edit.confidence or 1.0 for edit in result.edits)
+                    result = replace(result, confidence=float(confidence))
             else:
                 text = self._check_rewording(candidate)
                 # A copy is no way round a refusal, and nor is what the system likes less than a copy.
@@ -81,13 +86,18 @@ class Checker:
 
     def _passes(self, edits: Sequence[Edit]) -> bool:
         draft, lists = self.draft, self._lists
-        text = draft.language.spaced(apply_edits(draft.source, sorted(edits, key=Edit.place)))
-        if self._guarded and self._refuse(self._guard.faults(text)):
+        text = self._spaced(edits)
+        # An explanation leaves the sentence as it is, and may well hold a "not" or a number of its own.
+        changes = [edit for edit in edits if not explained_term(edit)]
+        if self._guarded and changes and self._refuse(self._guard.faults(self._spaced(changes))):
             return False
         if lists.glossary and lists.glossary.uphold(text, draft.required, lists.keep) != text:
             self._fired["glossary"] = None
             return False
         return not self._refuse(self._list_faults(text))
+
+    def _spaced(self, edits: Sequence[Edit]) -> str:
+        return self.draft.language.spaced(apply_edits(self.draft.source, sorted(edits, key=Edit.place)))
 
     def _list_faults(self, text: str) -> Iterable[str]:
         keep, limit = self._lists.keep, self._lists.limit

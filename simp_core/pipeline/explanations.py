@@ -7,10 +7,16 @@ from dataclasses import replace
 from functools import cached_property
 
 from simp_core.languages.registry import language_of
-from simp_core.results import Result, Status
+from simp_core.results import Edit, Result, Status
 from simp_core.rules.edits import apply_edits
 
 _EXPLAINING_RULE = re.compile(r"(.+) -> [(（].*[)）]")
+
+
+def explained_term(edit: Edit) -> str | None:
+    """Gives the term after which the edit inserts an explanation, or None for any other edit."""
+    rule = _EXPLAINING_RULE.fullmatch(edit.rule or "") if edit.start == edit.end else None
+    return rule[1] if rule else None
 
 
 class FirstUses:
@@ -23,8 +29,8 @@ class FirstUses:
     def filter(self, sentence: str, result: Result) -> Result:
         kept = []
         for edit in result.edits:
-            rule = _EXPLAINING_RULE.fullmatch(edit.rule or "") if edit.start == edit.end else None
-            if not rule or self._is_first(rule[1]):
+            term = explained_term(edit)
+            if not term or self._is_first(term):
                 kept.append(edit)
         if len(kept) == len(result.edits):
             return result

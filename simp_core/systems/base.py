@@ -68,6 +68,8 @@ class Editing(NamedTuple):
     """A candidate whose edits of a draft's `source` are independent, so that each can be undone alone."""
 
     edits: Sequence[Edit]
+    judged: bool = False
+    """Whether its edits have confidences, so that the result gets one too."""
 
 
 Candidate = Rewording | Editing

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from simp_core.checks.guard import Guard
+from simp_core.io import storage
 from simp_core.languages.analysis import Analysis
 from simp_core.languages.base import Language
+from simp_core.languages.registry import get_language
+from simp_core.languages.suggestions import LexiconRule
 from simp_core.languages.tokens import has_letters
 from simp_core.lexicon.limit import WordLimit
 from simp_core.lexicon.lists import UserLists
@@ -14,12 +18,14 @@ from simp_core.lexicon.terms import whole_words
 from simp_core.model.building import ModelParts
 from simp_core.model.controls import lighter, request
 from simp_core.model.description import LevelSettings
-from simp_core.model.folder import read_model
+from simp_core.model.folder import JUDGE, LEXICON, read_model
+from simp_core.model.judge import EditJudge
 from simp_core.model.network import Model, Source
 from simp_core.model.stand_ins import StandIns
 from simp_core.options import Options
 from simp_core.results import Status
 from simp_core.rules.importing import read_rules
+from simp_core.rules.lexicon import read_lexicon
 from simp_core.rules.matching import RuleMatch, match_rules
 from simp_core.rules.table import RuleTable
 from simp_core.search.batches import Batcher
@@ -28,6 +34,7 @@ from simp_core.search.engines import fastest
 from simp_core.search.guarding import GuardConstraint
 from simp_core.search.spelling import Spelling
 from simp_core.systems.base import Candidate, Draft, Proposer, Rewording, System
+from simp_core.systems.judged.proposer import JudgedProposer
 
 # A heading or label has nothing to simplify, and the model would make a sentence of it.
 _FEWEST_WORDS = 3
@@ -144,19 +151,42 @@ class NeuralProposer(Proposer):
 
 @dataclass(frozen=True)
 class Neural:
+    """A model with a `judge` makes judged edits from its `lexicon`, and any other rewrites freely."""
+
     parts: ModelParts
     options: Options
-    added_rules: RuleTable | None
+    added_rules: RuleTable | None = None
+    judge: EditJudge | None = None
+    lexicon: Sequence[LexiconRule] = ()
 
     @property
     def rules(self) -> RuleTable:
         return self.parts.rules
 
     def proposer(self, lists: UserLists) -> Proposer:
-        model, options = fastest(self.parts.assemble()), self.options
+        model = cache(lambda: fastest(self.parts.assemble()))
+        if self.judge is None:
+            return self._free(model(), lists)
+        language, least = get_language(self.parts.description.language), self.options.min_confidence
+        caution = self.judge.settings.levels[self.options.level]
+        return JudgedProposer(
+            language,
+            language.suggester(self.lexicon),
+            self.judge,
+            caution.model_copy(update={"min_confidence": least}) if least else caution,
+            model,
+            lambda: self._free(model(), lists),
+            self.added_rules,
+            given=bool(least),
+        )
+
+    def _free(self, model: Model, lists: UserLists) -> Proposer:
+        options = self.options
+        # A rewrite that is taken apart for the judge should stay close to its source.
+        level = model.description.levels["light" if self.judge else options.level]
         return NeuralProposer(
             model,
-            model.description.levels[options.level],
+            level.model_copy(update={"split_over": None}) if self.judge else level,
             options.beam_size_for(model.description.beam_size),
             retry=options.guard,
             rules=self.added_rules,
@@ -166,4 +196,8 @@ class Neural:
 
 def read(folder: str, options: Options) -> System:
     added_rules = read_rules(options.rules) if options.rules else None
-    return Neural(read_model(folder), options, added_rules)
+    judge = storage.join(folder, JUDGE)
+    if options.min_confidence == 0 or not storage.is_file(judge):
+        return Neural(read_model(folder), options, added_rules)
+    lexicon = read_lexicon(storage.join(folder, LEXICON))
+    return Neural(read_model(folder), options, added_rules, EditJudge.read(judge), lexicon)

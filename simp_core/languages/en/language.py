@@ -1,16 +1,27 @@
 """English words, names and negation."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from simplemma import is_known, lemmatize
 
 from simp_core.languages.base import Language, Word
-from simp_core.languages.en import duties, foreign, frequency, negation, numbers, opposites, slips, units
+from simp_core.languages.en import (
+    duties,
+    foreign,
+    frequency,
+    negation,
+    numbers,
+    opposites,
+    quantities,
+    slips,
+    units,
+)
 from simp_core.languages.en.frequency import rarity
 from simp_core.languages.en.grammar import EnglishGrammar
 from simp_core.languages.en.inflection import all_forms
+from simp_core.languages.suggestions import LexiconRule, Suggester
 from simp_core.languages.tokens import tokens, words
 from simp_core.languages.units import Units
 
@@ -24,7 +35,6 @@ _TOKENISED_END = re.compile(r" [.!?] (?=\W*\w)")
 # Any word has a capital at the start of a sentence, so only one rarer than this is taken for a name there.
 _NAME_RARITY = 5.0
 _HANGING = re.compile(r"(?:,|\b(?:a|an|and|at|by|for|from|in|of|on|or|that|the|to|with|Mr\.|Mrs\.|Dr\.))$")
-_INTERVAL = re.compile(r"\b(?:once|twice) (?:an?|per|each|every|daily|weekly|monthly|yearly)\b|\btwice\b")
 
 
 class English(Language):
@@ -44,6 +54,9 @@ class English(Language):
     swaps_opposites = staticmethod(opposites.swaps_opposites)
     drops_duty = staticmethod(duties.drops_duty)
     is_foreign = staticmethod(foreign.is_not_english)
+    limits = staticmethod(quantities.limits)
+    magnitudes = staticmethod(quantities.magnitudes)
+    intervals = staticmethod(quantities.intervals)
     units = staticmethod(Units(units.SPELLINGS).find)
 
     def sentence_ends(self, line: str) -> list[int]:
@@ -79,9 +92,6 @@ class English(Language):
     def syllables(self, word: str) -> int:
         return syllables(word)
 
-    def intervals(self, text: str) -> set[str]:
-        return {found.split()[0] for found in _INTERVAL.findall(text.lower())}
-
     def new_names(self, source: str, output: str) -> set[str]:
         """Capitalised words of the output that the source has in no letter case."""
         known = {word.lower() for word in _LETTERS.findall(source)}
@@ -97,6 +107,16 @@ class English(Language):
 
     def count_doubled(self, text: str) -> int:
         return len(slips.DOUBLED.findall(text))
+
+    def suggester(self, rules: Sequence[LexiconRule]) -> Suggester:
+        from simp_core.languages.en.suggesting import EnglishSuggester  # NumPy is slow to import.
+
+        return EnglishSuggester(rules)
+
+    def explained_terms(self, sentence: str) -> set[str]:
+        from simp_core.languages.en.closed import explained_terms
+
+        return explained_terms(sentence)
 
     def repaired(self, line: str) -> str | None:
         from simp_core.languages.en.repair import repair_encoding  # ftfy is slow to import.

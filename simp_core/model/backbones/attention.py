@@ -40,8 +40,12 @@ class Cache:
         self._store[:, :, :, start : self._length] = new
         return self._store[:, :, :, : self._length]
 
+    def step_back(self, steps: int) -> None:
+        self._length -= steps
+
     def keep(self, rows: Tensor) -> None:
-        self._store = self._store.index_select(1, rows)
+        if self._length:
+            self._store = self._store.index_select(1, rows)
 
 
 class CachedDecoding:
@@ -52,6 +56,11 @@ class CachedDecoding:
         self._sources, self._padding, self._control = sources, padding, control
         self._caches = [Cache() for _ in sources]
         self._length = 0
+
+    def step_back(self, steps: int) -> None:
+        self._length -= steps
+        for cache in self._caches:
+            cache.step_back(steps)
 
     def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
         for cache in self._caches:

@@ -27,6 +27,9 @@ class Decoding(Protocol):
     def advance(self, tokens: Tensor) -> Decoded:
         """Feeds each row its next tokens, [rows, steps]."""
 
+    def step_back(self, steps: int) -> None:
+        """Forgets the last `steps` tokens that each row was fed."""
+
     def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
         """Continues with copies of these rows, which belong to these sentences (None: to all)."""
 

@@ -42,19 +42,31 @@ class LstmDecoding:
     ) -> None:
         self.encoded = encoded
         self._model, self._padding, self._control, self._state = model, padding, control, state
+        # A state cannot be undone, so stepping back starts again from the first with the tokens that remain.
+        self._first_state = state
+        self._fed = torch.zeros(len(encoded), 0, dtype=torch.long, device=encoded.device)
 
     def token_contexts(self) -> Tensor:
         return self.encoded
 
     def advance(self, tokens: Tensor) -> Decoded:
         model, source = self._model, self.encoded[:, None]
+        self._fed = torch.cat([self._fed, tokens], dim=1)
         x, self._state = model.decoder(model.embed(tokens, self._control), self._state)
         query = model.query(x).reshape(len(source), 1, -1, model.width)
         context = attend(query, source, source, self._padding).reshape(x.shape)
         return Decoded(model.dropout(model.combine(torch.cat([x, context], dim=-1)).tanh()), context)
 
+    def step_back(self, steps: int) -> None:
+        remaining = self._fed[:, : self._fed.shape[1] - steps]
+        self._state, self._fed = self._first_state, self._fed[:, :0]
+        if remaining.shape[1]:
+            self.advance(remaining)
+
     def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
         self._state = self._state[0][:, rows], self._state[1][:, rows]
+        self._first_state = self._first_state[0][:, rows], self._first_state[1][:, rows]
+        self._fed = self._fed[rows]
         if sentences is not None:
             self.encoded, self._padding = self.encoded[sentences], self._padding[sentences]
             self._control = self._control[sentences]

@@ -120,11 +120,13 @@ class _Decoding:
         return torch.from_numpy(out(values.numpy())[self._slots])
 
     def advance(self, tokens: Tensor) -> Decoded:
-        """Takes one token a row."""
-        decoder, sentences, new = self._model.decoder, self._sentences, self._reserve(len(tokens))
-        x = self._model.embedding[tokens.numpy().reshape(len(sentences))] + self._control[sentences]
-        steps = np.full(len(x), self._history.shape[1])
-        own = Reach(self._history, np.arange(len(x)), steps, steps - 1)
+        """Takes [rows, steps]. Inside, each token is a row of its own."""
+        decoder, (rows, count) = self._model.decoder, tokens.shape
+        new = self._reserve(rows, count)
+        sentences = self._sentences.repeat(count)
+        x = self._model.embedding[tokens.numpy().ravel()] + self._control[sentences]
+        steps = np.tile(np.arange(1 - count, 1) + self._history.shape[1], rows)
+        own = Reach(self._history, np.arange(rows).repeat(count), steps, steps - 1)
         across = Reach(self._slots, sentences, self._lengths[sentences], steps)
         contexts = []
         for index, (entries, source) in enumerate(zip(self._stores, self._sources, strict=True)):
@@ -137,18 +139,21 @@ class _Decoding:
             x += contexts[-1]
             x += decoder.feed_forward[index].feed_forward(x)
         parts = decoder.normed(x) * self._model.shape.output_scale, contexts[self._layer - 1]
-        return Decoded(*(torch.from_numpy(part[:, None]) for part in parts))
+        return Decoded(*(torch.from_numpy(part).view(rows, count, -1) for part in parts))
+
+    def step_back(self, steps: int) -> None:
+        self._history = np.ascontiguousarray(self._history[:, : self._history.shape[1] - steps])
 
     def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
         self._history, self._sentences = self._history[rows.numpy()], self._sentences[rows.numpy()]
 
-    def _reserve(self, rows: int) -> slice:
-        start, self._used = self._used, self._used + rows
+    def _reserve(self, rows: int, count: int) -> slice:
+        start, self._used = self._used, self._used + rows * count
         if self._used > len(self._stores[0]):
             # Room for outputs as long as the sources. Memory that is never written costs nothing.
             size = 2 * self._used + rows * self._slots.shape[1]
             for index, old in enumerate(self._stores):
                 self._stores[index] = np.empty((size, *old.shape[1:]), np.uint16)
                 self._stores[index][:start] = old[:start]
-        self._history = np.column_stack([self._history, np.arange(start, self._used)])
+        self._history = np.hstack([self._history, np.arange(start, self._used).reshape(rows, count)])
         return slice(start, self._used)

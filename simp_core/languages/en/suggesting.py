@@ -1,0 +1,280 @@
+"""Finds the edits that a lexicon allows in an English sentence, inflected and with their articles."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from simp_core.errors import InputError
+from simp_core.languages.en import forms
+from simp_core.languages.en.closed import closed_words, explained_terms
+from simp_core.languages.en.conditions import FLAGS, Place
+from simp_core.languages.en.frequency import is_function_word, rarity
+from simp_core.languages.en.inflection import article_for
+from simp_core.languages.en.splits import find_splits
+from simp_core.languages.en.tagger import Tagged, load_tagger
+from simp_core.languages.suggestions import DROP, LexiconRule, Suggestion
+from simp_core.languages.tokens import keys
+
+_TAGS = {
+    "verb": forms.VERB_TAGS,
+    "noun": forms.NOUN_TAGS,
+    "mass": ("NN",),
+    "adj": ("JJ", "JJR", "JJS"),
+    "adv": ("RB", "RBR", "RBS"),
+    "phrase": (),
+}
+_EXPLANATION = re.compile(r"\([^()]*\)")
+# A simple side may not stand this close to the same word in the source: "bedsores, bedsores".
+_NEAR = 6
+_SURE = 0.97
+# An adjective such as "impaired" is often tagged as the participle that it once was.
+_ADJECTIVE_ROLES = ("amod", "acomp")
+
+
+class EnglishSuggester:
+    def __init__(self, rules: Sequence[LexiconRule]) -> None:
+        self._tagger = load_tagger()
+        self._by_first_word: defaultdict[str, list[tuple[list[str], LexiconRule]]] = defaultdict(list)
+        for rule in rules:
+            _check(rule)
+            hard = keys(rule.hard)
+            self._by_first_word[hard[0]].append((hard, rule))
+        self._starting_with = lru_cache(maxsize=100_000)(self._find_starting_with)
+
+    def suggest(self, sentence: str) -> list[Suggestion]:
+        words = self._tagger.tag(sentence)
+        closed = closed_words(sentence, words)
+        suggestions = list(find_splits(sentence, words, closed))
+        covered = 0
+        for start in range(len(words)):
+            found = list(self._places(words, start))
+            # The longest hard side wins. A term shields its parts even where its own conditions fail.
+            allowed = [(place, rule) for place, rule in found if place.allows(rule.conditions)]
+            ends = [place.stop for place, _ in allowed] + [
+                place.stop for place, rule in found if rule.explains
+            ]
+            stop = max(ends, default=0)
+            if stop <= covered:
+                continue
+            covered = stop
+            if any(closed[start:stop]):
+                continue
+            for place, rule in allowed:
+                if place.stop == stop and (suggestion := self._apply(sentence, place, rule)):
+                    suggestions.append(suggestion)
+        return sorted(suggestions, key=lambda suggestion: suggestion.start)
+
+    def _find_starting_with(self, key: str) -> dict[str | None, list[tuple[list[str], LexiconRule]]]:
+        """Gives the rules that may start with this word, by their second word, or None if they have none."""
+        found: defaultdict[str | None, list[tuple[list[str], LexiconRule]]] = defaultdict(list)
+        for lemma in sorted(forms.possible_lemmas(key)):
+            for hard, rule in self._by_first_word.get(lemma, ()):
+                found[hard[1] if len(hard) > 1 else None].append((hard, rule))
+        return dict(found)
+
+    def _places(self, words: Sequence[Tagged], start: int) -> Iterator[tuple[Place, LexiconRule]]:
+        """Gives the rules whose hard side starts here with their part of speech."""
+        rules = self._starting_with(words[start].key)
+        if not rules:
+            return
+        seconds = sorted(forms.possible_lemmas(words[start + 1].key)) if start + 1 < len(words) else []
+        for second in (None, *seconds):
+            for hard, rule in rules.get(second, ()):
+                if tag := self._tag(words[start : start + len(hard)], hard, rule.kind):
+                    yield Place(words, start, start + len(hard), tag), rule
+
+    def _tag(self, found: Sequence[Tagged], hard: list[str], kind: str) -> str | None:
+        """Gives the tag with which the words are a form of the hard side, or None if they are not one."""
+        head = _head(hard, kind)
+        if len(found) < len(hard) or any(word.key != hard[i] for i, word in enumerate(found) if i != head):
+            return None
+        word, tags = found[head], _TAGS[kind]
+        if kind in ("verb", "noun"):
+            spellings = forms.forms(hard[head], kind.upper())
+            tags = tuple(tag for tag in tags if word.key in spellings.get(tag, ()))
+            if kind == "noun" and word.key == hard[head]:
+                tags = ("NN",)
+        elif word.key != hard[head]:
+            return None
+        if kind == "phrase" or (kind != "verb" and len(hard) > 1 and tags):
+            return tags[0] if tags else word.tag
+        if kind == "adj" and word.role in _ADJECTIVE_ROLES:
+            return "JJ"
+        if not tags or word.tag[:2] != tags[0][:2] or (kind == "verb" and word.role == "amod"):
+            return None
+        return max(tags, key=lambda tag: self._tagger.probability(word, tag))
+
+    def _apply(self, sentence: str, place: Place, rule: LexiconRule) -> Suggestion | None:
+        change = _explain(sentence, place, rule) if rule.explains else _replace(sentence, place, rule)
+        if change is None:
+            return None
+        head = place.words[place.start + _head(keys(rule.hard), rule.kind)]
+        simple = [word for word in keys(change[2]) if word.isalpha()]
+        measures = {
+            "ambiguity": math.log(len(forms.word_classes(head.key)) or 1),
+            "tag_doubt": 1 - self._tagger.probability(head, place.tag),
+            "hard_rarity": max(
+                rarity(word.key) for word in place.words[place.start : place.stop] if word.key[0].isalnum()
+            )
+            - 5,
+            "simple_rarity": max(map(rarity, simple), default=0) - 4,
+        }
+        kind = "explain" if rule.explains else "replace"
+        name = f"{rule.hard} -> {change[2].strip()}" if rule.explains else str(rule)
+        return Suggestion(*change, name, kind, _context(place, rule, head, simple), measures, rule)
+
+
+def _check(rule: LexiconRule) -> None:
+    if rule.kind not in _TAGS:
+        raise InputError(
+            f"the rule '{rule}' has the part of speech '{rule.kind}'; choose from {', '.join(_TAGS)}"
+        )
+    for condition in rule.conditions:
+        if condition not in FLAGS and not condition.startswith(("not ", "only ")):
+            raise InputError(
+                f"the rule '{rule}' has the condition '{condition}', which is no flag and no pattern"
+            )
+
+
+def _head(hard: list[str], kind: str) -> int:
+    return forms.noun_head(hard) if kind in ("noun", "mass") else 0
+
+
+def _explain(sentence: str, place: Place, rule: LexiconRule) -> tuple[int, int, str] | None:
+    """An explanation goes neither into brackets nor before one, and not into the middle of a longer term."""
+    last, following = place.words[place.stop - 1], place.after[:1]
+    if any(word.key in "([" or (word.tag.startswith("NN") and rule.kind != "adj") for word in following):
+        return None
+    if rule.kind in ("noun", "mass") and place.words[place.stop - 1].role in ("compound", "nmod", "poss"):
+        return None
+    if any(word.key in "'-%" or (word.role == "amod" and rule.kind != "adj") for word in following):
+        return None
+    if any(word.key.startswith(last.key.removesuffix("s")) for word in place.before):
+        return None
+    if (
+        [word.key for word in following] in (["is"], ["are"])
+        and place.start < 3
+        and any(word.tag == "DT" for word in place.after[1:2])
+    ):
+        return None
+    before = sentence[: last.end]
+    if before.count("(") > before.count(")") or before.count("[") > before.count("]"):
+        return None
+    if last.key in explained_terms(sentence):
+        return None
+    singular, *plural = _EXPLANATION.findall(rule.simple)
+    if place.tag == "NNS" and not plural and singular.startswith(("(a ", "(an ", "(one ")):
+        return None
+    return last.end, last.end, " " + (plural[0] if plural and place.tag == "NNS" else singular)
+
+
+def _replace(sentence: str, place: Place, rule: LexiconRule) -> tuple[int, int, str] | None:
+    first, end = place.words[place.start], place.words[place.stop - 1].end
+    if rule.simple == DROP:
+        return _drop(place)
+    simple = _inflect(place, rule)
+    if simple is None or simple == sentence[first.start : end].lower() or _repeats(place, simple, _NEAR):
+        return None
+    if rule.kind in ("noun", "mass") and place.words[place.stop - 1].key in explained_terms(sentence):
+        return None
+    if (
+        place.start
+        and place.words[place.start - 1].key in ("a", "an")
+        and place.words[place.start - 1].text != "A" * (place.start > 1)
+    ):
+        article, old = article_for(simple), place.words[place.start - 1]
+        if article != old.key:
+            first, simple = old, f"{article} {simple}"
+    if first.text[0].isupper():
+        if simple[0].isdigit():
+            return None
+        if simple in ("but", "so", "and") and sentence[end : end + 1] == ",":
+            end += 1
+        simple = simple[0].upper() + simple[1:]
+    return first.start, end, simple
+
+
+def _inflect(place: Place, rule: LexiconRule) -> str | None:
+    if rule.kind == "verb":
+        if place.is_passive and rule.simple.split()[0] in ("be", "have", "go", "come", "happen"):
+            return None
+        if place.is_passive and rule.simple == "get":
+            return None
+        return _inflect_verb(place, rule.simple)
+    if rule.kind == "noun":
+        return forms.inflect_noun(rule.simple, plural=place.tag == "NNS")
+    return rule.simple
+
+
+def _inflect_verb(place: Place, simple: str) -> str | None:
+    """Past and participle are often spelled alike on the hard side alone, and the tagger may confuse them."""
+    word = place.words[place.start]
+    inflected = forms.inflect_verb(simple, place.tag, word.key)
+    other = {"VBD": "VBN", "VBN": "VBD"}.get(place.tag)
+    if other and inflected != forms.inflect_verb(simple, other, word.key):
+        is_joined = word.role.startswith("conj") or any(own.tag == "CC" for own in place.before[:1])
+        if is_joined or load_tagger().probability(word, place.tag) < _SURE:
+            return None
+    return inflected
+
+
+def _drop(place: Place) -> tuple[int, int, str] | None:
+    """Takes out padding with its commas. The word after it gets the capital or the article's agreement."""
+    first, before, after = place.words[place.start], place.before, place.after
+    closes = (bool(after) and after[0].key == ",") or place.words[place.stop - 1].key == ","
+    rest = after[1:] if after and after[0].key == "," else after
+    if not before:
+        if len(rest) < 3 or not rest[0].key[0].isalnum():
+            return None
+        word = rest[0].text
+        return (
+            first.start,
+            rest[0].end,
+            word[0].upper() + word[1:] if word.islower() and first.text[0].isupper() else word,
+        )
+    if before[0].key == "," or closes or before[0].key in "([":
+        return None
+    if before[0].key in ("a", "an") and after and article_for(after[0].text) != before[0].key:
+        return None
+    return before[0].end, place.words[place.stop - 1].end, ""
+
+
+def _repeats(place: Place, simple: str, reach: int) -> bool:
+    """Tells whether a word that the edit brings in stands within `reach` words of it already."""
+    hard = {word.key for word in place.words[place.start : place.stop]}
+    added = [word for word in keys(simple) if word not in hard]
+    if not added:
+        return False
+    if [word.key for word in place.before[:1]] == keys(simple)[:1] or [
+        w.key for w in place.after[:1]
+    ] == keys(simple)[-1:]:
+        return True
+    lemmas = {
+        lemma
+        for word in added
+        if word.isalpha() and not is_function_word(word)
+        for lemma in forms.possible_lemmas(word)
+    }
+    near = [*place.before[:reach], *place.after[:reach]]
+    return any(not lemmas.isdisjoint(forms.possible_lemmas(word.key)) for word in near)
+
+
+def _context(place: Place, rule: LexiconRule, head: Tagged, simple: list[str]) -> dict[str, str]:
+    previous, following = (side[0] if side else None for side in (place.before, place.after))
+    length = place.stop - place.start
+    narrowed = any(condition.startswith("only ") for condition in rule.conditions)
+    return {
+        "class": rule.kind + (" explained" if rule.explains else ""),
+        "holds": ("always" if rule.always else "sense") + (" where listed" if narrowed else ""),
+        "tag": place.tag + (" passive" if place.is_passive else ""),
+        "role": head.role,
+        "previous": previous.key if previous else "",
+        "next": following.key if following else "",
+        "previous_tag": previous.tag if previous else "",
+        "next_tag": following.tag if following else "",
+        "previous_role": previous.role if previous else "",
+        "shape": f"{min(length, 3)} to {min(len(simple), 3)}",
+        "echo": str(_repeats(place, " ".join(simple), len(place.words))),
+    }

@@ -1,0 +1,49 @@
+"""Chooses, among a sentence's judged suggestions, those that can be made together."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from simp_core.languages.suggestions import Suggestion
+from simp_core.model.judge import Verdict
+from simp_core.results import Edit
+
+# More than this many would make a sentence harder to read.
+_MOST_OF_KIND = {"explain": 2, "split": 1}
+# Edits were judged alone, so two whose spans are this close, or overlap, may not suit each other.
+_LEAST_GAP = 2
+
+
+class Judged(NamedTuple):
+    suggestion: Suggestion
+    verdict: Verdict
+    asked_for: bool = False
+    """Whether it applies one of the user's own rules, which go before all others."""
+
+    @property
+    def worth(self) -> float:
+        """An error costs far more than a help gains."""
+        return self.verdict.right * self.verdict.easier - 4 * (1 - self.verdict.right)
+
+
+def choose(sentence: str, accepted: Iterable[Judged]) -> list[Edit]:
+    """Gives the edits, the best first."""
+    taken: list[Judged] = []
+    for judged in sorted(accepted, key=lambda own: (not own.asked_for, -own.worth, own.suggestion.start)):
+        new, others = judged.suggestion, [own.suggestion for own in taken]
+        is_full = sum(other.kind == new.kind for other in others) == _MOST_OF_KIND.get(new.kind)
+        if not is_full and not any(_clash(sentence, new, other) for other in others):
+            taken.append(judged)
+    return [
+        Edit(own.start, own.end, own.replacement, own.rule, confidence=verdict.right)
+        for own, verdict, _ in taken
+    ]
+
+
+def _clash(sentence: str, first: Suggestion, second: Suggestion) -> bool:
+    if max(first.start, second.start) - min(first.end, second.end) < _LEAST_GAP:
+        return True
+    if first.kind == second.kind == "explain":
+        return first.source == second.source
+    # Two different words must not become the same one.
+    first_old, second_old = (sentence[own.start : own.end].lower() for own in (first, second))
+    return first.replacement.lower() == second.replacement.lower() and first_old != second_old
