@@ -7,6 +7,7 @@ from simp_core.errors import InputError
 from simp_core.io import storage
 from simp_core.languages.base import Language
 from simp_core.languages.registry import get_language
+from simp_core.lexicon.approved import Approved
 from simp_core.lexicon.glossary import Glossary
 from simp_core.lexicon.limit import WordLimit
 from simp_core.lexicon.lists import UserLists
@@ -33,7 +34,7 @@ def settings_of(options: Options) -> dict[str, Any]:
     """Gives all that shapes outputs besides the model, with files named by their content."""
     settings = options.model_dump(exclude={"model"})
     settings["beam_size"] = options.beam_size_for(_values(options).get("beam_size", 1))
-    for key in ("rules", "glossary", "keep", "vocabulary"):
+    for key in ("rules", "glossary", "keep", "vocabulary", "approved"):
         if settings[key] and (key, settings[key]) != ("vocabulary", CORE):
             settings[key] = storage.checksum(settings[key])
     return settings
@@ -64,15 +65,21 @@ class Loaded:
     lists: UserLists
 
     @classmethod
-    def read(cls, options: Options) -> Self:
+    def read(cls, options: Options, lists: UserLists | None = None) -> Self:
+        """`lists` are the options' own, if they have been read already."""
         model_folder.find_model(options.model)
-        keep = Terms.read(options.keep) if options.keep else NO_TERMS
-        glossary = Glossary.read(options.glossary) if options.glossary else None
-        lists = UserLists(glossary, keep, _limit(options, keep))
+        lists = lists or read_lists(options)
         return cls(options, read_system(options), lists)
 
     def rewriter(self) -> Pipeline:
         return Pipeline(self.system.proposer(self.lists), self.lists, guard=self.options.guard)
+
+
+def read_lists(options: Options) -> UserLists:
+    keep = Terms.read(options.keep) if options.keep else NO_TERMS
+    glossary = Glossary.read(options.glossary) if options.glossary else None
+    approved = Approved.read(options.approved) if options.approved else None
+    return UserLists(glossary, keep, _limit(options, keep), approved)
 
 
 def _limit(options: Options, keep: Terms) -> WordLimit | None:

@@ -9,6 +9,8 @@ import pytest
 import toy
 
 from simp_core import Simplifier
+from simp_core.corpus.counts import Changes, Tally
+from simp_core.corpus.finished import FinishedRun
 from simp_core.io import storage
 from simp_core.model.controls import Controls
 from simp_core.model.folder import read_model
@@ -58,4 +60,27 @@ def test_a_corpus_output_is_reported_on_and_reused(simp):
     assert (code, json.loads(printed)["rows"]) == (0, 8)
     _, decoded = toy.run_job("texts.txt", "output", 4)
     assert decoded == []
-    assert storage.read_table("output").to_pylist() == before.to_pylist()
+    assert storage.read_table("output").select(before.column_names).to_pylist() == before.to_pylist()
+
+
+def read_texts(folder):
+    run = FinishedRun(folder)
+    return [text for shard in run.shards for text in run.texts(shard)]
+
+
+def test_a_version_1_output_gives_the_results_by_sentence_that_a_run_gives_today():
+    migrated = [(text.source, text.result, text.result.sentences) for text in read_texts("output")]
+    summary, _ = toy.run_job("texts.txt", "output", 4, level="light")
+    assert migrated == [(text.source, text.result, text.result.sentences) for text in read_texts("output")]
+    assert (summary.counts.decoded, summary.changes) == (7, Changes())
+
+
+def test_a_version_2_output_gives_its_history_and_is_reused_by_sentence():
+    shutil.copytree(Path(__file__).parent / "stored/version-2/output", "newer")
+    run = FinishedRun("newer")
+    assert [night.changes.rows for night in run.history] == [Tally(new=3), Tally(1, 1, 1)]
+    [changed] = [text for text in read_texts("newer") if text.fresh and text.change == "changed"]
+    assert (changed.id, changed.column, changed.fresh) == ("2", "body", {1})
+    assert [sentence.text for sentence in changed.result.sentences] == SIMPLE
+    _, decoded = toy.run_job(toy.write_lines(Path("other.txt"), [*HARD, "It is new."]), "newer")
+    assert decoded == ["It is new."]

@@ -105,10 +105,11 @@ class StoppedError(Exception):
     pass
 
 
-class InProcess:
+class InProcess(contextlib.ExitStack):
     """A scheduler without Ray, which may stop after some shards."""
 
     def __init__(self, stop_after=None):
+        super().__init__()
         self.stop_after = stop_after
 
     def map(self, function, items):
@@ -123,21 +124,24 @@ class InProcess:
             raise StoppedError
 
 
-def decoder(make_rewriter=Substituter, level="medium"):
+def decoder(make_rewriter=Substituter, level="medium", markup=None):
     from simp_core.corpus.setup import Setup
+    from simp_core.pipeline.texts import Layout
 
     description = {"model": "toy", "language": "en", "settings": {"level": level, "beam_size": 1}}
-    return Setup(description, {"model": "toy", "settings": level}, lambda: make_rewriter)
+    fingerprints = {"model": "toy", "settings": level} | ({"markup": markup} if markup else {})
+    return Setup(description, fingerprints, lambda: make_rewriter, Layout(markup))
 
 
 def run_job(source, output, shard_rows=None, stop_after=None, level="medium", rewriter=None, **request):
     """A corpus run without Ray, with a Substituter for the model. Gives its summary and what it decoded."""
     from simp_core.corpus.job import Job, Request
 
+    markup = request.pop("markup", None)
     job = Job(Request(str(source), str(output), shard_rows=shard_rows, **request))
     rewriter, summary = rewriter or Substituter(), None
     with contextlib.suppress(StoppedError):
-        summary = job.run(decoder(lambda: rewriter, level), InProcess(stop_after))
+        summary = job.run(decoder(lambda: rewriter, level, markup), InProcess(stop_after))
     return summary, rewriter.seen
 
 

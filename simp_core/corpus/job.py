@@ -1,45 +1,46 @@
-"""A corpus run from start to end: what is left to do, the refusals, and publishing the result."""
+"""A corpus run from start to end: what is left to do, doing it, and publishing the result."""
 
 import logging
 import tempfile
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from dataclasses import replace
+from typing import Any, NamedTuple, Protocol
 
+import pyarrow as pa
+
+from simp_core.corpus.changes import find_changes
+from simp_core.corpus.columns import output_schema
+from simp_core.corpus.counts import Changes, Counts, Tally
 from simp_core.corpus.cursor import Cursor
+from simp_core.corpus.exchange import Batches
 from simp_core.corpus.inputs import Corpus, open_corpus
 from simp_core.corpus.lease import Lease, hold_lease
 from simp_core.corpus.listing import select
-from simp_core.corpus.output import Output, Stored
+from simp_core.corpus.manifest import counts_of
+from simp_core.corpus.output import MARKS_FOLDER, UNREADABLE, Output
 from simp_core.corpus.plan import Shard, digest, plan_shards, shard_name
-from simp_core.corpus.reuse import find_matches
+from simp_core.corpus.readers.reader import BadRow
+from simp_core.corpus.records import RECORD
+from simp_core.corpus.request import Request
+from simp_core.corpus.reuse import Reuse
 from simp_core.corpus.setup import Setup
-from simp_core.corpus.shards import Counts
+from simp_core.corpus.shards import Stored, encode_parquet
 from simp_core.corpus.tasks import Item, Mapper, Value, in_turn
-from simp_core.corpus.worker import Outcome, ShardTask, Work, simplify_rows
+from simp_core.corpus.texts import KNOWN_TEXT, Answer, ShardTexts, simplify_shard
+from simp_core.corpus.unreadable import encode_rows, name_some, rows_of
+from simp_core.corpus.worker import Outcome, ShardTask, Work
 from simp_core.errors import InputError, JobError
 from simp_core.io import storage
 from simp_core.results import Result, Status
 
+__all__ = ["Job", "Request", "Scheduler", "Summary"]
+
 # Raise this with any change to the rows that a file is read as, so that older shards are written again.
-_READING_VERSION = 1
-_FILES_NAMED = 20
+_READING_VERSION = 2
 
 Progress = Callable[[int, int], None]
-
-
-@dataclass(frozen=True)
-class Request:
-    """`max_failed` is the share of rows that may fail."""
-
-    input: str
-    output: str
-    column: str = "text"
-    encoding: str | None = None
-    shard_rows: int | None = None
-    allow_shrink: bool = False
-    max_failed: float = 0.01
+_log = logging.getLogger(__name__)
 
 
 class Scheduler(Protocol):
@@ -52,20 +53,27 @@ class Scheduler(Protocol):
 
 
 class Summary(NamedTuple):
-    """`written` and `retired` are the names of shards."""
+    """`written` and `retired` are the names of shards. A dry run does not know the `changes`."""
 
     counts: Counts
     written: list[str]
     retired: list[str]
+    changes: Changes | None = None
 
 
 class _Plan(NamedTuple):
+    """`schema` is the output's, `run` its description, and `finished` counts what needs no work."""
+
     corpus: Corpus
-    schema: str
+    schema: pa.Schema
+    run: dict[str, Any]
     names: list[str]
     pending: list[Shard]
     finished: Counts
-    reusable: list[Stored]
+
+    @property
+    def input_rows(self) -> int:
+        return self.corpus.rows + len(self.corpus.bad_rows)
 
 
 class Job:
@@ -85,13 +93,15 @@ class Job:
         try:
             with hold_lease(self.output) as lease:
                 output = Output(self.output)
-                stored = output.stored()
-                summary = self._unchanged(setup, output, stored)
-                output.clear_work(lease, keep_shards=True)
-                if summary is None:
-                    plan = self._plan(setup, output, stored, scheduler.map)
-                    summary = self._carry_out(plan, setup, output, lease, scheduler, on_progress)
-                    output.clear_work(lease, keep_shards=False)
+                output.clear_work(lease, keep_results=True)
+                output.check_published(scheduler.map, lease)
+                if summary := self._unchanged(setup, output):
+                    output.record_unchanged(setup.description, lease)
+                else:
+                    plan = self._plan(setup, output, scheduler.map, lease)
+                    counts, shards = self._write_shards(plan, setup, output, lease, scheduler, on_progress)
+                    summary = self._publish(plan, counts, shards, output, lease, scheduler.map)
+                output.clear_work(lease, keep_results=False)
                 return summary
         finally:
             if not existed:
@@ -100,67 +110,90 @@ class Job:
     def preview(self, setup: Setup, on_progress: Progress = lambda *_: None) -> Summary:
         """What `run` would do. This process reads the corpus, and writes only to a temporary folder."""
         output = Output(self.output)
-        stored = output.stored()
-        if summary := self._unchanged(setup, output, stored):
-            return summary
-        plan = self._plan(setup, output, stored, in_turn)
-        corpus, counts, unreadable = plan.corpus, plan.finished, list(plan.corpus.unreadable)
-        cursor = Cursor(corpus.schema, corpus.column)
+        output.check_published(in_turn, None)
+        if summary := self._unchanged(setup, output):
+            return summary._replace(changes=None)
+        plan = self._plan(setup, output, in_turn, None)
+        corpus, counts = plan.corpus, plan.finished
+        unreadable, bad_rows = list(corpus.unreadable), list(corpus.bad_rows)
+        cursor = Cursor(corpus.schema, corpus.columns)
         with tempfile.TemporaryDirectory() as folder:
-            matches = find_matches(plan.reusable, plan.pending, corpus, f"{folder}/", in_turn)
+            reuse = Reuse(corpus, plan.pending, setup, f"{folder}/", in_turn)
+            matches = reuse.find(list(output.stored().values()), output.saved(setup.rewriter))
             for number, shard in enumerate(plan.pending):
-                table, messages = cursor.read(shard)
-                counts += simplify_rows(table[corpus.column], matches.read(number), _leave)[1]
-                unreadable += messages
+                rows = cursor.rows(shard)
+                texts = ShardTexts(rows, corpus.columns, setup.layout)
+                known = matches.texts.read(number, KNOWN_TEXT), matches.sentences.read(number, RECORD)
+                counts += simplify_shard(texts, *known, setup.recorder(), _leave).counts
+                counts += Counts(unreadable=len(rows.bad_rows))
+                unreadable += rows.unreadable
+                bad_rows += rows.bad_rows
                 on_progress(counts.rows, corpus.rows)
         if unreadable:
-            raise InputError(_name_files(unreadable))
+            raise InputError(name_some(sorted(unreadable)))
+        self._request.refuse_unreadable(counts.unreadable, plan.input_rows, bad_rows)
         return Summary(replace(counts, statuses={}), _names(plan.pending), output.retiring(plan.names))
 
     def _fingerprints(self, setup: Setup) -> dict[str, str]:
         request = self._request
-        reading = request.column, request.encoding, request.shard_rows, _READING_VERSION
-        return {"input": digest(self._files, reading), **setup.fingerprints}
+        reading = request.columns, request.id_column, request.sheet, request.encoding, request.shard_rows
+        return {"input": digest(self._files, reading, _READING_VERSION), **setup.fingerprints}
 
-    def _unchanged(self, setup: Setup, output: Output, stored: dict[str, Stored]) -> Summary | None:
-        """The summary of a run that has nothing to do, found without opening any input file."""
-        if not output.is_current(self._fingerprints(setup)) or set(stored) != set(output.manifest["shards"]):
+    def _unchanged(self, setup: Setup, output: Output) -> Summary | None:
+        """The summary of a run that has nothing to do, found from the manifest alone."""
+        counts = counts_of(output.manifest).as_stored()
+        if not output.is_current(self._fingerprints(setup)) or counts.failed or not counts.rows:
             return None
-        counts = sum((shard.footer.counts for shard in stored.values()), Counts())
-        return None if counts.failed or not counts.rows else Summary(counts, [], [])
+        if counts.unreadable:
+            kept = f"see {storage.join(self.output, UNREADABLE)}"
+            self._request.refuse_unreadable(counts.unreadable, counts.rows + counts.unreadable, [kept])
+            _log.warning("%s rows cannot be read and are left out; %s", counts.unreadable, kept)
+        self._request.refuse_unsafe(counts)
+        return Summary(counts, [], [], Changes())
 
-    def _plan(self, setup: Setup, output: Output, stored: dict[str, Stored], map_: Mapper) -> _Plan:
+    def _plan(self, setup: Setup, output: Output, map_: Mapper, lease: Lease | None) -> _Plan:
+        """Refuses what can be refused before any work, and finds the shards that are not done."""
         request = self._request
-        corpus = open_corpus(self._files, request.column, request.encoding, map_)
-        self._refuse_loss(corpus.rows, corpus.unreadable, output)
-        schema = digest(corpus.schema.serialize().to_pybytes().hex())
-        salt = digest(schema, setup.fingerprints, corpus.column, _READING_VERSION)
-        shards = plan_shards(corpus, request.shard_rows, salt)
-        finished, pending = Counts(), []
+        # A mistake in a list is reported before the corpus is read.
+        setup.recorder()
+        corpus = open_corpus(
+            self._files,
+            request.columns,
+            request.encoding,
+            map_,
+            sheet=request.sheet,
+            markup=setup.layout.markup,
+        )
+        bad_rows = corpus.bad_rows
+        self._refuse_loss(corpus.rows, [*sorted(corpus.unreadable), *bad_rows], output)
+        request.refuse_unreadable(len(bad_rows), corpus.rows + len(bad_rows), bad_rows)
+        schema = output_schema(request.input, corpus.schema, corpus.columns)
+        encode_parquet(corpus.schema.empty_table(), {})
+        run = {
+            "input": storage.absolute(request.input),
+            "column": corpus.columns[0],
+            "columns": list(corpus.columns),
+            "id_column": request.find_id_column(corpus),
+            "sheet": request.sheet,
+            **setup.description,
+        }
+        reading = corpus.columns, run["id_column"], request.sheet, _READING_VERSION
+        shards = plan_shards(corpus, request.shard_rows, digest(_digest(corpus), setup.fingerprints, reading))
+        output.check_all(map_, lease)
+        stored = output.stored()
+        finished, pending = Counts(unreadable=len(bad_rows)), []
         for shard in shards:
             counts = stored[shard.name].footer.counts if shard.name in stored else None
-            if counts and counts.rows == shard.rows and not counts.failed:
+            if counts and counts.rows + counts.unreadable == shard.rows and not counts.failed:
                 finished += counts
             else:
                 pending.append(shard)
-        same_setup = digest(setup.fingerprints)
-        reusable = [shard for shard in stored.values() if shard.footer.decoder == same_setup]
-        return _Plan(corpus, schema, _names(shards), pending, finished, reusable)
+        return _Plan(corpus, schema, run, _names(shards), pending, finished)
 
-    def _refuse_loss(self, rows: int, unreadable: list[str], output: Output) -> None:
-        path = self._request.input
-        if not rows and unreadable:
-            raise InputError(_name_files(unreadable))
-        if self._request.allow_shrink or (rows and 2 * rows >= output.last_rows):
-            return
-        found = f"has {rows:,} rows, and had {output.last_rows:,}" if rows else "has no rows"
-        cause = f". {_name_files(unreadable)}" if unreadable else ""
-        raise InputError(
-            f"{path}: {found if self._files else 'no files found'}, so the output is left alone; "
-            f"give --allow-shrink if that is meant{cause}"
-        )
+    def _refuse_loss(self, rows: int, faults: Sequence[str | BadRow], output: Output) -> None:
+        self._request.refuse_loss(rows, output.last_rows, faults, has_files=bool(self._files))
 
-    def _carry_out(
+    def _write_shards(
         self,
         plan: _Plan,
         setup: Setup,
@@ -168,60 +201,111 @@ class Job:
         lease: Lease,
         scheduler: Scheduler,
         on_progress: Progress,
-    ) -> Summary:
-        corpus, counts, unreadable = plan.corpus, plan.finished, list(plan.corpus.unreadable)
-        run = {
-            "input": storage.absolute(self._request.input),
-            "column": corpus.column,
-            **setup.description,
-            "fingerprints": {**self._fingerprints(setup), "schema": plan.schema},
-        }
-        place = output.begin(run, plan.names, lease)
-        scratch = storage.join(output.work, f"{lease.token}-")
-        matches = find_matches(plan.reusable, plan.pending, corpus, scratch, scheduler.map)
-        work = Work(corpus.schema, corpus.column, digest(setup.fingerprints), matches, lease, scratch)
-        tasks = [
-            ShardTask(number, shard, storage.join(output.path, place.format(shard.name)))
-            for number, shard in enumerate(plan.pending)
-        ]
-        failure = None
-        on_progress(counts.rows, corpus.rows)
+    ) -> tuple[Counts, dict[str, Stored]]:
+        """Has the pending shards written. Gives the counts of all the shards, and each by its name."""
+        corpus, stored = plan.corpus, output.stored()
+        fingerprints = {**self._fingerprints(setup), "schema": _digest(corpus)}
+        place = output.begin(plan.run | {"fingerprints": fingerprints}, plan.names, lease)
+        scratch = _scratch(output, lease)
+        reuse = Reuse(corpus, plan.pending, setup, scratch, scheduler.map)
+        work = Work(
+            input_schema=corpus.schema,
+            output_schema=plan.schema,
+            columns=corpus.columns,
+            layout=setup.layout,
+            recorder=setup.recorder(),
+            decoder=setup.decoder,
+            rewriter=setup.rewriter,
+            run=plan.run,
+            matches=reuse.find(list(stored.values()), output.saved(setup.rewriter)),
+            lease=lease,
+            scratch=scratch,
+        )
+        paths = {name: storage.join(output.path, place.format(name)) for name in _names(plan.pending)}
+        tasks = [ShardTask(number, shard, paths[shard.name]) for number, shard in enumerate(plan.pending)]
         with closing(scheduler.simplify(setup, work, tasks)) as outcomes:
-            for outcome in outcomes:
-                counts, failure = counts + outcome.counts, failure or outcome.failure
-                unreadable += outcome.unreadable
-                self._refuse_failures(counts.failed, corpus.rows, failure)
-                on_progress(counts.rows, corpus.rows)
+            counts = self._follow(outcomes, plan, output, on_progress)
+        stored |= output.written(paths)
+        return counts, {name: stored[name] for name in plan.names}
+
+    def _follow(
+        self, outcomes: Generator[Outcome, None, None], plan: _Plan, output: Output, on_progress: Progress
+    ) -> Counts:
+        """Adds up the workers' outcomes, and raises if they must not be published."""
+        corpus, counts, unreadable = plan.corpus, plan.finished, list(plan.corpus.unreadable)
+        failure = wrapped = None
+        on_progress(counts.rows, corpus.rows)
+        for outcome in outcomes:
+            counts += outcome.counts
+            failure, wrapped = failure or outcome.failure, wrapped or outcome.wrapped
+            unreadable += outcome.unreadable
+            self._request.refuse_failures(counts, plan.input_rows, failure)
+            on_progress(counts.rows, corpus.rows)
         if unreadable:
-            self._refuse_loss(counts.rows, unreadable, output)
-        elif counts.rows != corpus.rows:
+            self._refuse_loss(counts.rows, sorted(unreadable), output)
+            kept = ", and wait: no output was replaced" if output.whole else ""
+            raise InputError(
+                f"{name_some(sorted(unreadable))}. The other {counts.rows:,} rows are written{kept}"
+            )
+        if counts.rows + counts.unreadable != plan.input_rows:
             raise JobError(f"{counts.rows} of {corpus.rows} rows were written; run the same command again")
-        output.publish(counts, lease, whole=not unreadable)
-        if unreadable:
-            raise InputError(f"{_name_files(unreadable)}. The other {counts.rows:,} rows are written")
+        self._request.refuse_unsafe(counts)
         if counts.failed:
-            logging.getLogger(__name__).warning(
+            _log.warning(
                 "%s rows failed and were passed through, the first because %s", counts.failed, failure
             )
-        return Summary(counts, _names(plan.pending), output.retiring(plan.names))
-
-    def _refuse_failures(self, failed: int, rows: int, cause: str | None) -> None:
-        if failed > self._request.max_failed * rows:
-            raise JobError(
-                f"{failed:,} of {rows:,} rows failed, more than --max-failed {self._request.max_failed:g} "
-                f"allows, so no output was replaced. The first cause: {cause}"
+        if wrapped:
+            _log.warning(
+                "%s: its lines look hard-wrapped, and each was read as a text of its own; "
+                "give --markup markdown to read it by paragraph",
+                wrapped,
             )
+        return counts
+
+    def _publish(
+        self,
+        plan: _Plan,
+        counts: Counts,
+        shards: Mapping[str, Stored],
+        output: Output,
+        lease: Lease,
+        map_: Mapper,
+    ) -> Summary:
+        bad_rows = [*plan.corpus.bad_rows, *(row for shard in shards.values() for row in rows_of(shard))]
+        self._request.refuse_unreadable(len(bad_rows), plan.input_rows, bad_rows)
+        changes = output.interrupted(plan.names) or _compare(plan, counts, shards, output, lease, map_)
+        output.publish(shards, counts, changes, encode_rows(bad_rows), lease)
+        if bad_rows:
+            _log.warning(
+                "%s rows cannot be read and are left out. Their bytes are in %s. %s",
+                *(len(bad_rows), storage.join(output.path, UNREADABLE), name_some(bad_rows)),
+            )
+        return Summary(counts, _names(plan.pending), output.retiring(plan.names), changes[0])
+
+
+def _compare(
+    plan: _Plan, counts: Counts, shards: Mapping[str, Stored], output: Output, lease: Lease, map_: Mapper
+) -> tuple[Changes, Batches]:
+    if not output.was_published or not (last := output.last(shards)):
+        return Changes(Tally(new=counts.rows), Tally(new=counts.sentences), first=True), Batches()
+    id_column = plan.run["id_column"]
+    if id_column and id_column not in last[0].column_names():
+        id_column = None
+    prefix = storage.join(output.path, MARKS_FOLDER, f"{lease.token}-")
+    return find_changes(last, list(shards.values()), id_column, _scratch(output, lease), prefix, map_)
+
+
+def _scratch(output: Output, lease: Lease) -> str:
+    return storage.join(output.work, f"{lease.token}-")
+
+
+def _digest(corpus: Corpus) -> str:
+    return digest(corpus.schema.serialize().to_pybytes().hex())
 
 
 def _names(shards: Sequence[Shard]) -> list[str]:
     return [shard.name for shard in shards]
 
 
-def _leave(sentences: Sequence[str]) -> list[Result]:
-    return [Result(sentence, Status.UNCHANGED) for sentence in sentences]
-
-
-def _name_files(messages: Sequence[str]) -> str:
-    distinct = sorted(set(messages))
-    more = f"; and {len(distinct) - _FILES_NAMED:,} more" if len(distinct) > _FILES_NAMED else ""
-    return "; ".join(distinct[:_FILES_NAMED]) + more
+def _leave(sentences: Sequence[str]) -> list[Answer]:
+    return [Answer(Result(sentence, Status.UNCHANGED)) for sentence in sentences]

@@ -1,140 +1,189 @@
-"""Finds the earlier result of each text, wherever in the old shards it lies.
+"""Finds earlier results for the pending shards, wherever in the old shards they lie.
 
-An export may shuffle every row, so this is a hash join, through files. Tasks spread the old results and the
-new shards' text hashes into parts by hash; one task for each part matches them, and files the results by
-new shard. No process holds more than a part.
+An export may shuffle every row, so there are two hash joins. The first finds whole texts, which then need no
+work at all. The second finds the sentences of the other texts.
 """
 
-import hashlib
 import math
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from simp_core.corpus.columns import ADDED, STATUS
+from simp_core.corpus import exchange
+from simp_core.corpus.columns import STATUS, table_results
 from simp_core.corpus.cursor import Cursor
+from simp_core.corpus.exchange import HASH, HASH_TYPE, Batches, hash_texts, scatter, share_of_a_part, spread
 from simp_core.corpus.inputs import Corpus
-from simp_core.corpus.output import Stored
 from simp_core.corpus.plan import Shard
-from simp_core.corpus.tasks import Mapper, in_groups, in_threads
-from simp_core.errors import UnreadableError
+from simp_core.corpus.records import RECORD, RECORDS, Record, Recorder, records_table
+from simp_core.corpus.setup import Setup
+from simp_core.corpus.shards import Stored, decode_table
+from simp_core.corpus.tasks import Item, Mapper, in_groups
+from simp_core.corpus.texts import KNOWN_TEXT, ShardTexts
 from simp_core.io import storage
-from simp_core.results import Status
+from simp_core.pipeline.texts import Layout
+from simp_core.results import Edit, Result, Status
 
-HASH = "hash"
-_HASH_TYPE = pa.binary(16)
-_KNOWN = pa.schema([(HASH, _HASH_TYPE), *ADDED])
-ROWS_PER_PART = 250_000
-_STORED_BYTES_PER_PART = 16_000_000
+_WANTED = pa.schema([(HASH, HASH_TYPE), ("shard", pa.int32())])
 # Each of these tasks may have to read a file from its start.
 _MOST_HASHING_TASKS = 32
+# A sentence is taken to be this long, and a part can hold this many hashes for each of its results.
+_SENTENCE_BYTES = 100
+_HASHES_PER_RESULT = 8
+
+_Numbered = tuple[int, Shard]
 
 
-def hash_texts(texts: Iterable[str | None]) -> pa.Array:
-    digests = [
-        bytes(16) if text is None else hashlib.blake2b(text.encode(), digest_size=16).digest()
-        for text in texts
-    ]
-    return pa.array(digests, _HASH_TYPE)
-
-
-@dataclass(frozen=True)
-class Matches:
+class Matches(NamedTuple):
     """Files whose n-th batch has earlier results for the n-th pending shard."""
 
-    paths: Sequence[str] = ()
-
-    def read(self, number: int) -> pa.Table:
-        """A text's hash and the columns that a run adds."""
-        return pa.concat_tables([_KNOWN.empty_table(), *_gather(self.paths, number)])
-
-
-def find_matches(
-    stored: Sequence[Stored], pending: Sequence[Shard], corpus: Corpus, prefix: str, map_: Mapper
-) -> Matches:
-    """The paths of the files that it writes start with `prefix`."""
-    if not stored or not pending:
-        return Matches()
-    old = in_groups(stored, _share_of_a_part, _STORED_BYTES_PER_PART)
-    rows = sum(shard.rows for shard in pending)
-    limit = max(ROWS_PER_PART, rows / _MOST_HASHING_TASKS)
-    new = in_groups(list(enumerate(pending)), lambda numbered: numbered[1].rows, limit)
-    parts = max(len(old), math.ceil(rows / ROWS_PER_PART / 8))
-    join = _Join(prefix, parts, len(pending), pa.schema([corpus.schema.field(corpus.column)]))
-    known, wanted = map_(join.spread_old, list(enumerate(old))), map_(join.spread_new, list(enumerate(new)))
-    return Matches(map_(partial(join.match, known, wanted), range(parts)))
-
-
-def _share_of_a_part(shard: Stored) -> int:
-    return max(shard.file.size, shard.footer.counts.rows * _STORED_BYTES_PER_PART // ROWS_PER_PART)
+    texts: Batches = Batches()
+    sentences: Batches = Batches()
 
 
 @dataclass(frozen=True)
-class _Join:
-    prefix: str
-    parts: int
-    shards: int
-    text_schema: pa.Schema
+class Reuse:
+    """The paths of the files that it writes start with `scratch`."""
 
-    def spread_old(self, task: tuple[int, list[Stored]]) -> str:
-        table = pa.concat_tables([_read_results(shard) for shard in task[1]])
-        table = table.filter(pc.field(STATUS) != Status.FAILED.value)
-        table = table.take(pc.index_in(pc.unique(table[HASH]), table[HASH]))
-        return _scatter(f"{self.prefix}old-{task[0]}", table, self._parts(table), self.parts)
+    corpus: Corpus
+    pending: Sequence[Shard]
+    setup: Setup
+    scratch: str
+    map_: Mapper
 
-    def spread_new(self, task: tuple[int, list[tuple[int, Shard]]]) -> str:
-        [column] = self.text_schema.names
-        cursor, tables = Cursor(self.text_schema, column), []
-        for number, shard in task[1]:
-            hashes = hash_texts(cursor.read(shard)[0][column].to_pylist()).unique()
-            tables.append(pa.table({HASH: hashes, "shard": np.full(len(hashes), number, np.int32)}))
-        table = pa.concat_tables(tables)
-        return _scatter(f"{self.prefix}new-{task[0]}", table, self._parts(table), self.parts)
+    def find(self, stored: Sequence[Stored], saved: Sequence[str]) -> Matches:
+        """`saved` are the files of records that stopped attempts left."""
+        if not self.pending:
+            return Matches()
+        setup, corpus = self.setup, self.corpus
+        schema = pa.schema([corpus.schema.field(name) for name in corpus.columns])
+        wanted = _Wanted(schema, setup.layout)
 
-    def match(self, old_paths: list[str], new_paths: list[str], part: int) -> str:
-        known, wanted = (pa.concat_tables(_gather(paths, part)) for paths in (old_paths, new_paths))
+        same = [s for s in stored if s.footer.decoder == setup.decoder and s.footer.ledger_bytes]
+        groups = in_groups(same, share_of_a_part, 1)
+        texts = self._join("texts", wanted.texts, _read_texts, groups, _Match(KNOWN_TEXT))
+
+        alike = [shard for shard in stored if shard.footer.rewriter == setup.rewriter]
+        sources: list[Sequence[Stored | str]] = [*in_groups(alike, share_of_a_part, 1)]
+        sources += [saved] if saved else []
+        match = _Match(RECORD, setup.recorder().version)
+        sentences = self._join("sentences", partial(wanted.sentences, texts), _read_records, sources, match)
+        return Matches(texts, sentences)
+
+    def _join(
+        self,
+        name: str,
+        read_wanted: Callable[[list[_Numbered]], pa.Table],
+        read_known: Callable[[Item], pa.Table],
+        known_groups: Sequence[Item],
+        match: "_Match",
+    ) -> Batches:
+        if not known_groups:
+            return Batches()
+        prefix, size = self.scratch + name, sum(map(_hashes_in, self.pending))
+        parts = max(len(known_groups), math.ceil(size / exchange.ROWS_PER_PART / _HASHES_PER_RESULT))
+        limit = max(exchange.ROWS_PER_PART, size / _MOST_HASHING_TASKS)
+        groups = in_groups(list(enumerate(self.pending)), lambda numbered: _hashes_in(numbered[1]), limit)
+        wanted = spread(read_wanted, groups, parts, f"{prefix}-wanted", self.map_)
+        if not wanted.paths:
+            return Batches()
+        known = spread(read_known, known_groups, parts, f"{prefix}-known", self.map_)
+        paths = self.map_(partial(match, known, wanted, len(self.pending), f"{prefix}-matched"), range(parts))
+        return Batches([path for path in paths if path])
+
+
+def _hashes_in(shard: Shard) -> int:
+    return max(shard.rows, shard.text_bytes // _SENTENCE_BYTES)
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    """Reads the hashes that pending shards look for. `schema` has the text columns alone."""
+
+    schema: pa.Schema
+    layout: Layout
+
+    def texts(self, shards: list[_Numbered]) -> pa.Table:
+        return self._read(shards, lambda _, texts: texts.hashes)
+
+    def sentences(self, known_texts: Batches, shards: list[_Numbered]) -> pa.Table:
+        def hashes(number: int, texts: ShardTexts) -> pa.Array:
+            unknown = texts.unknown(known_texts.read(number, KNOWN_TEXT))
+            return hash_texts(sentence for place in unknown for sentence in texts.take_apart(place).sentences)
+
+        return self._read(shards, hashes)
+
+    def _read(self, shards: list[_Numbered], hashes: Callable[[int, ShardTexts], pa.Array]) -> pa.Table:
+        cursor, tables = Cursor(self.schema, self.schema.names), []
+        for number, shard in shards:
+            distinct = hashes(number, ShardTexts(cursor.rows(shard), self.schema.names, self.layout)).unique()
+            tables.append(pa.table([distinct, pa.repeat(number, len(distinct))], schema=_WANTED))
+        return pa.concat_tables(tables)
+
+
+@dataclass(frozen=True)
+class _Match:
+    """Files one part's known rows by the shards that want them. Records of the `lists` version go first."""
+
+    schema: pa.Schema
+    lists: str | None = None
+
+    def __call__(
+        self, known_files: Batches, wanted_files: Batches, shards: int, prefix: str, part: int
+    ) -> str | None:
+        known, wanted = known_files.read(part, self.schema), wanted_files.read(part, _WANTED)
+        if self.lists is not None:
+            is_current = pc.field("lists") == self.lists
+            known = pa.concat_tables([known.filter(is_current), known.filter(~is_current)])
         places = pc.index_in(wanted[HASH], known[HASH])
-        shards = wanted["shard"].filter(places.is_valid()).to_numpy()
-        return _scatter(f"{self.prefix}matched-{part}", known.take(places.drop_null()), shards, self.shards)
-
-    def _parts(self, table: pa.Table) -> NDArray[np.integer]:
-        starts = pc.binary_slice(table[HASH], 0, 4).combine_chunks()
-        return np.asarray(np.asarray(starts.view(pa.uint32())) % self.parts, np.uint32)
+        numbers = wanted["shard"].filter(places.is_valid()).to_numpy()
+        return scatter(f"{prefix}-{part}", known.take(places.drop_null()), numbers, shards)
 
 
-def _read_results(shard: Stored) -> pa.Table:
-    """Nothing of a damaged shard."""
-    with suppress(UnreadableError), storage.open_parquet(shard.file.path) as parquet:
-        table = parquet.read([shard.footer.column, *ADDED.names], use_threads=False)
-        hashes = hash_texts(table[shard.footer.column].to_pylist())
-        return table.select(ADDED.names).add_column(0, HASH, hashes).cast(_KNOWN)
-    return _KNOWN.empty_table()
+def _read_texts(shards: Sequence[Stored]) -> pa.Table:
+    tables = []
+    for shard in shards:
+        ledger = shard.ledger()
+        added = pa.concat_tables(shard.results(column) for column in shard.footer.text_columns)
+        tables.append(pa.table([ledger[HASH], ledger[RECORDS], *added.columns], schema=KNOWN_TEXT))
+    return _distinct(pa.concat_tables(tables).filter(pc.field(STATUS) != Status.FAILED.value), [HASH])
 
 
-def _scatter(path: str, table: pa.Table, batches: NDArray[np.integer], count: int) -> str:
-    """Writes an Arrow file of `count` batches, with each row in the one that `batches` names."""
-    order = np.argsort(batches, kind="stable")
-    bounds = np.searchsorted(batches[order], np.arange(count + 1))
-    rows = pa.record_batch([column.combine_chunks() for column in table.columns], schema=table.schema)
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_file(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
-        for start, stop in pairwise(bounds):
-            writer.write_batch(rows.take(order[start:stop]))
-    storage.write_bytes(path, sink.getvalue().to_pybytes())
-    return path
+def _read_records(sources: Sequence[Stored | str]) -> pa.Table:
+    tables = []
+    for source in sources:
+        if isinstance(source, str):
+            tables.append(decode_table(storage.read_bytes(source)))
+        elif source.footer.ledger_bytes:
+            records = source.ledger()[RECORDS].combine_chunks().flatten()
+            tables.append(pa.Table.from_struct_array(records))
+        else:
+            tables.append(records_table(_derived_records(source)))
+    return _distinct(pa.concat_tables(tables), [HASH, "lists"])
 
 
-def _gather(paths: Sequence[str], batch: int) -> list[pa.Table]:
-    def read(path: str) -> pa.Table:
-        with storage.open_binary(path, read_ahead=1 << 14) as file:
-            options = pa.ipc.IpcReadOptions(use_threads=False)
-            return pa.Table.from_batches([pa.ipc.open_file(file, options=options).get_batch(batch)])
+def _derived_records(shard: Stored) -> list[Record]:
+    """A version 1 shard has no ledger, but its edits are the rewriter's own wherever spaces are single."""
+    [column] = shard.footer.text_columns
+    sources = shard.read([column.source])[0].to_pylist()
+    records = []
+    for source, result in zip(sources, table_results(shard.results(column)), strict=True):
+        for part in result.sentences:
+            if part.status != Status.FAILED:
+                start = part.start
+                edits = [
+                    Edit(e.start - start, e.end - start, e.replacement, e.rule, e.reason) for e in part.edits
+                ]
+                own = Result(part.text, part.status, tuple(edits))
+                records.append(Recorder().record(source[start : part.end], own))
+    return records
 
-    return in_threads(read, paths)
+
+def _distinct(table: pa.Table, keys: list[str]) -> pa.Table:
+    numbered = table.select(keys).append_column("place", pa.arange(0, len(table)))
+    firsts = numbered.group_by(keys, use_threads=False).aggregate([("place", "min")])
+    return table.take(firsts["place_min"])

@@ -26,7 +26,7 @@ def in_threads(function: Callable[[Item], Value], items: Sequence[Item], /) -> l
         pool.shutdown(cancel_futures=True)
 
 
-def in_groups(items: Sequence[Item], size: Callable[[Item], int], limit: float) -> list[list[Item]]:
+def in_groups(items: Sequence[Item], size: Callable[[Item], float], limit: float) -> list[list[Item]]:
     """Runs of neighbours, each closed once it reaches the limit."""
     groups: list[list[Item]] = []
     used = limit

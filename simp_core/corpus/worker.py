@@ -1,26 +1,31 @@
-"""Does one shard: reads its rows, simplifies those that have no earlier result, and writes it."""
+"""Does one shard: reads its rows, simplifies what has no earlier result, and writes it."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from simp_core.corpus.columns import ADDED, STATUS, results_table
+from simp_core.corpus.counts import Counts
 from simp_core.corpus.cursor import Cursor
 from simp_core.corpus.isolation import Isolator
 from simp_core.corpus.lease import Lease
+from simp_core.corpus.output import SAVED
 from simp_core.corpus.plan import Shard
-from simp_core.corpus.reuse import HASH, Matches, hash_texts
-from simp_core.corpus.shards import Counts, Footer, encode_shard
+from simp_core.corpus.readers import PlainTextReader, reader_for
+from simp_core.corpus.records import RECORD, Record, Recorder, records_table
+from simp_core.corpus.reuse import Matches
+from simp_core.corpus.shards import Footer, encode_shard, encode_table
+from simp_core.corpus.texts import KNOWN_TEXT, Answer, ShardTexts, simplify_shard
+from simp_core.corpus.unreadable import with_rows
+from simp_core.documents.wrapping import looks_wrapped
+from simp_core.errors import SimpError
 from simp_core.io import storage
-from simp_core.pipeline.texts import Rewrite, count_sentences, simplify_texts
-from simp_core.results import Rewriter
+from simp_core.pipeline.texts import Layout
+from simp_core.results import Result, Rewriter, Status
+
+_LINES_LOOKED_AT = 300
 
 
 class ShardTask(NamedTuple):
@@ -32,20 +37,30 @@ class ShardTask(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """With a message for each file that was `unreadable`, and the first cause of a failed row."""
+    """With a message for each file that was `unreadable`, the first cause of a failed row, and the first
+    text file whose lines look `wrapped`."""
 
     counts: Counts
     unreadable: list[str]
     failure: str | None = None
+    wrapped: str | None = None
 
 
 @dataclass(frozen=True)
 class Work:
-    """What all of a run's workers need besides the model. `scratch` starts the paths of their journals."""
+    """What all of a run's workers need besides the model. `scratch` starts the paths of their journals.
 
-    schema: pa.Schema
-    column: str
+    `decoder`, `rewriter` and `run` go into the footers.
+    """
+
+    input_schema: pa.Schema
+    output_schema: pa.Schema
+    columns: tuple[str, ...]
+    layout: Layout
+    recorder: Recorder
     decoder: str
+    rewriter: str
+    run: dict[str, Any]
     matches: Matches
     lease: Lease
     scratch: str
@@ -54,7 +69,7 @@ class Work:
 class Worker:
     def __init__(self, work: Work, make_rewriter: Callable[[], Rewriter]) -> None:
         self._work = work
-        self._cursor = Cursor(work.schema, work.column)
+        self._cursor = Cursor(work.input_schema, work.columns)
         # Made during a shard, so that a crash while loading counts as an attempt.
         self._rewriter = cache(make_rewriter)
 
@@ -63,23 +78,68 @@ class Worker:
         work.lease.check()
         journal = f"{work.scratch}journal-{task.number}"
         isolator = Isolator(journal, task.shard.name)
-        table, unreadable = self._cursor.read(task.shard)
-        rewrite = partial(isolator.rewrite, self._rewriter())
-        added, counts = simplify_rows(table[work.column], work.matches.read(task.number), rewrite)
-        table = pa.table([*table.columns, *added.columns], schema=pa.schema([*work.schema, *ADDED]))
-        footer = Footer(decoder=work.decoder, column=work.column, counts=counts)
-        storage.write_bytes(task.path, encode_shard(table, footer), work.lease.check)
+        rows = self._cursor.rows(task.shard)
+        texts = ShardTexts(rows, work.columns, work.layout)
+        known_texts = work.matches.texts.read(task.number, KNOWN_TEXT)
+        known_records = work.matches.sentences.read(task.number, RECORD)
+        decode = partial(self._decode, isolator, task)
+        added, ledger, counts = simplify_shard(texts, known_texts, known_records, work.recorder, decode)
+        counts += Counts(unreadable=len(rows.bad_rows), usage=self._take_usage() if counts.decoded else {})
+        columns = list(rows.table.columns)
+        for place in range(len(work.columns)):
+            columns += added.slice(place * texts.rows, texts.rows).columns
+        table = pa.table(columns, schema=work.output_schema)
+        footer = Footer(
+            decoder=work.decoder, rewriter=work.rewriter, columns=work.columns, counts=counts, run=work.run
+        )
+        content = encode_shard(table, with_rows(ledger, rows.bad_rows), footer)
+        storage.write_bytes(task.path, content, work.lease.check)
         storage.delete(journal)
-        return Outcome(counts, unreadable, next(iter(isolator.errors), None))
+        failure = next(iter([*isolator.errors, *map(str, rows.bad_rows)]), None)
+        return Outcome(counts, rows.unreadable, failure, _wrapped_file(task.shard, texts))
+
+    def _decode(self, isolator: Isolator, task: ShardTask, sentences: list[str]) -> list[Answer]:
+        """If the rewriter stops the attempt, what it has decoded is saved for the next run."""
+        work = self._work
+        recording = _Recording(self._rewriter(), work.recorder)
+        try:
+            results = isolator.rewrite(recording, sentences)
+        except SimpError:
+            if recording.records:
+                content = encode_table(records_table(list(recording.records.values())))
+                path = f"{work.scratch}{task.number}-{work.rewriter}{SAVED}"
+                storage.write_bytes(path, content, work.lease.check)
+            raise
+        return [Answer(r, recording.records.get(s)) for s, r in zip(sentences, results, strict=True)]
+
+    def _take_usage(self) -> dict[str, int]:
+        take_usage = getattr(self._rewriter(), "take_usage", None)
+        return dict(take_usage()) if take_usage else {}
 
 
-def simplify_rows(column: pa.ChunkedArray, known: pa.Table, rewrite: Rewrite) -> tuple[pa.Table, Counts]:
-    """The columns that a run adds, taken from `known` for each text whose hash is there."""
-    texts = column.to_pylist()
-    places = pc.index_in(hash_texts(texts), known[HASH]).fill_null(-1).to_numpy().astype(np.int64)
-    new = places < 0
-    results, sentences, decoded = simplify_texts(rewrite, list(compress(texts, new)))
-    places[new] = len(known) + np.arange(len(results))
-    added = pa.concat_tables([known.select(ADDED.names), results_table(results)]).take(places)
-    sentences += count_sentences(compress(texts, ~new))
-    return added, Counts(len(texts), sentences, decoded, dict(Counter(added[STATUS].to_pylist())))
+class _Recording:
+    """A rewriter that keeps a record of each result of another."""
+
+    def __init__(self, rewriter: Rewriter, recorder: Recorder) -> None:
+        self._rewriter, self._recorder = rewriter, recorder
+        self._considered = getattr(rewriter, "considered", lambda _: ())
+        self.records: dict[str, Record] = {}
+
+    def rewrite(self, sentences: Sequence[str]) -> list[Result]:
+        results = self._rewriter.rewrite(sentences)
+        for sentence, result in zip(sentences, results, strict=True):
+            if result.status != Status.FAILED:
+                self.records[sentence] = self._recorder.record(sentence, result, self._considered(sentence))
+        return results
+
+
+def _wrapped_file(shard: Shard, texts: ShardTexts) -> str | None:
+    """Looks at the first lines of each text file that is read line by line."""
+    place = 0
+    for file, start, stop in shard.pieces:
+        lines = texts.texts[place : place + min(stop - start, _LINES_LOOKED_AT)]
+        is_by_line = reader_for(file.path) is PlainTextReader and not file.dialect.markup
+        if start == 0 and is_by_line and looks_wrapped([line or "" for line in lines]):
+            return file.path
+        place += stop - start
+    return None

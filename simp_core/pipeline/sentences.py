@@ -1,12 +1,13 @@
 """Takes sentences through the steps between segmenting and joining."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from simp_core.languages.registry import language_of
 from simp_core.lexicon.lists import NO_LISTS, UserLists
 from simp_core.pipeline.checking import Checker
-from simp_core.results import Result, Status, passed_through
-from simp_core.systems.base import Draft, Proposer
+from simp_core.results import Edit, Result, Status, passed_through
+from simp_core.rules.edits import apply_edits
+from simp_core.systems.base import Candidate, Draft, Editing, Proposer
 
 # Raise this with any change that alters outputs, so that corpus runs do not reuse older ones.
 DECODING_VERSION = 6
@@ -21,15 +22,30 @@ class Pipeline:
         self._proposer = proposer
         self._lists = lists
         self._guard = guard
+        self._considered: dict[str, list[str]] = {}
 
     def rewrite(self, sentences: Sequence[str]) -> list[Result]:
         return [results[0] for results in self.rank(sentences, 1)]
+
+    def considered(self, sentence: str) -> Sequence[str]:
+        """Gives the candidates that the glossary was applied to for a sentence of the last call."""
+        return self._considered.get(sentence, ())
+
+    def take_usage(self) -> dict[str, int]:
+        """Gives what the system has spent since it was last asked, such as an endpoint's tokens."""
+        take_usage = getattr(self._proposer, "take_usage", None)
+        return dict(take_usage()) if take_usage else {}
 
     def rank(self, sentences: Sequence[str], count: int) -> list[list[Result]]:
         """Gives each sentence from one to `count` different results, the best first."""
         results: dict[int, list[Result]] = {}
         waiting: dict[int, Checker] = {}
+        self._considered = {}
+        approved = self._lists.approved
         for place, sentence in enumerate(sentences):
+            if approved and (answer := approved.look_up(sentence)):
+                results[place] = [answer]
+                continue
             draft = Draft(sentence, self._proposer.language or language_of(sentence), self._lists)
             if self._is_foreign(draft):
                 results[place] = [passed_through(sentence, Status.OTHER_LANGUAGE)]
@@ -58,10 +74,23 @@ class Pipeline:
         for (place, checker), proposal in zip(waiting.items(), proposals, strict=True):
             if isinstance(proposal, Status):
                 results[place] = [checker.passed_through(proposal)]
-            elif chosen := checker.choose(proposal, count):
+            elif chosen := checker.choose(self._noting(checker.draft, proposal), count):
                 results[place] = chosen
         return results
+
+    def _noting(self, draft: Draft, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+        """Passes the candidates on, and notes the text of each one that is looked at under a glossary."""
+        for candidate in candidates:
+            if self._lists.glossary and (text := _text_of(candidate, draft)):
+                self._considered.setdefault(draft.source, []).append(text)
+            yield candidate
 
     def _flag(self, sentence: str, results: list[Result]) -> list[Result]:
         limit = self._lists.limit
         return [limit.flag(sentence, result) for result in results] if limit else results
+
+
+def _text_of(candidate: Candidate, draft: Draft) -> str | None:
+    if not isinstance(candidate, Editing):
+        return candidate.text
+    return apply_edits(draft.source, sorted(candidate.edits, key=Edit.place)) if candidate.edits else None

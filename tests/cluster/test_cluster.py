@@ -49,7 +49,7 @@ def test_two_actors_simplify_a_corpus_on_s3_like_the_python_api(ray, simp, bucke
     command += ["--workers", 2, "--shard-rows", 3, "--beam-size", 2]
     code, out, _ = simp(*command)
     assert code == 0
-    assert [json.loads(out)[key] for key in ("rows", "decoded", "reused")] == [14, 13, 1]
+    assert [json.loads(out)[key] for key in ("rows", "decoded", "reused")] == [14, 13, 0]
     expected = Simplifier.load(fluent_model, beam_size=2).simplify(texts)
     assert pq.read_table(f"{bucket}/out")["simplified"].to_pylist() == [result.text for result in expected]
     assert storage.is_file(f"{bucket}/out/_SUCCESS")

@@ -67,7 +67,8 @@ class Run:
         assert len(set(added["simplified"].to_pylist()) - set(self.input["text"].to_pylist())) > 100
         table = storage.read_table(self.output)
         assert table.to_pydict() == self.input.to_pydict() | added.to_pydict()
-        assert {name for name in self.files() if name[0] == "_"} == {"_SUCCESS", "_manifest.json"}
+        marks = storage.read_json(f"{self.output}/_manifest.json")["marks"]
+        assert {name for name in self.files() if name[0] == "_"} == {"_SUCCESS", "_manifest.json", *marks}
 
 
 @pytest.fixture

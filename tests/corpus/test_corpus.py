@@ -37,7 +37,10 @@ def corpus(tmp_path):
 def test_every_row_comes_out_once_and_in_order(corpus, tmp_path, shard_rows):
     toy.run_job(corpus, tmp_path / "out", shard_rows)
     table = pq.read_table(tmp_path / "out")
-    assert table.column_names == ["id", "text", "simplified", "simplify_status", "simplify_edits"]
+    assert table.column_names == [
+        *("id", "text", "simplified", "simplify_status", "simplify_edits"),
+        *("simplify_confidence", "simplify_sentences"),
+    ]
     assert table.select(["id", "text", "simplified"]).to_pydict() == {
         "id": [*range(20)],
         "text": TEXTS,
@@ -46,7 +49,8 @@ def test_every_row_comes_out_once_and_in_order(corpus, tmp_path, shard_rows):
     edit = {"start": 11, "end": 20, "replacement": "bought", "rule": "purchased -> bought", "reason": None}
     assert table["simplify_edits"][6].as_py() == [edit]
     manifest = json.loads((tmp_path / "out/_manifest.json").read_text())
-    assert manifest["counts"] == {"rows": 20, "sentences": 20, "decoded": 20, "statuses": {"simplified": 20}}
+    assert [manifest["counts"][key] for key in ("rows", "sentences", "decoded")] == [20, 20, 20]
+    assert manifest["counts"]["statuses"] == {"simplified": 20}
     assert set(manifest["fingerprints"]) == {"input", "schema", "model", "settings"}
 
 
@@ -66,7 +70,8 @@ def test_files_that_differ_get_one_schema_with_their_hive_keys(tmp_path):
     write(tmp_path / "in/day=4/part", text=pa.array([], pa.string()))
     toy.run_job(tmp_path / "in", tmp_path / "out", shard_rows=1)
     assert len({pq.read_schema(path) for path in (tmp_path / "out").glob("part-*")}) == 1
-    assert pq.read_table(tmp_path / "out").drop_columns(["text", "simplify_edits"]).to_pydict() == {
+    dropped = ["text", "simplify_edits", "simplify_confidence", "simplify_sentences"]
+    assert pq.read_table(tmp_path / "out").drop_columns(dropped).to_pydict() == {
         "n": [1, 300, None],
         "tags": [None, ["x"], None],
         "day": [1, 2, 3],
@@ -185,9 +190,9 @@ def test_a_worker_passes_through_a_file_without_seek_points_once(tmp_path, monke
     monkeypatch.setattr(reader, "batches", lambda *a: (sizes.append(len(b[1])) or b for b in batches(*a)))
     shards, cursor = plan_shards(corpus, 500, ""), Cursor(corpus.schema, "text")
     for index in range(1, 18, 2):
-        assert cursor.read(shards[index])[0]["text"].to_pylist() == texts[500 * index : 500 * index + 500]
+        assert cursor.rows(shards[index]).table["text"].to_pylist() == texts[500 * index : 500 * index + 500]
     assert sizes == [2048] * 4 + [808]
-    assert cursor.read(shards[0])[0]["text"].to_pylist() == texts[:500]
+    assert cursor.rows(shards[0]).table["text"].to_pylist() == texts[:500]
 
 
 def test_a_run_on_s3_resumes(corpus, bucket):
@@ -211,8 +216,8 @@ def test_a_run_on_s3_resumes(corpus, bucket):
             "out",
             "already has the column 'simplified'",
         ),
-        (lambda root: (root / "in/README.txt").write_text("Hi"), "out", "plain text .*README.txt.*glob"),
-        (lambda root: write(root / "in/simplified=1/c", text=["a"]), "out", "hive key 'simplified'"),
+        (lambda root: (root / "in/more.txt").write_text("Hi"), "out", "plain text .*more.txt.*glob"),
+        (lambda root: write(root / "in/simplified=1/c", text=["a"]), "out", "(key|column) 'simplified'"),
         (lambda root: write(root / "out/_SUCCESS", text=["a"]), "out", "_SUCCESS, which simp did not"),
         (lambda root: None, ".", "overlaps the input"),
         (

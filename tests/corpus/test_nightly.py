@@ -3,6 +3,7 @@
 import itertools
 import json
 import random
+from types import SimpleNamespace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -10,7 +11,8 @@ import pytest
 import toy
 
 from simp_core import SimpError
-from simp_core.corpus import isolation, reuse
+from simp_core.corpus import exchange, isolation
+from simp_core.corpus.finished import FinishedRun
 from simp_core.corpus.job import Job, Request
 from simp_core.errors import JobError
 from simp_core.io import storage
@@ -33,10 +35,9 @@ def assert_whole(output, texts):
     assert table["text"].to_pylist() == texts
     expected = [text and toy.Substituter().rewrite([text])[0].text for text in texts]
     assert table["simplified"].to_pylist() == expected
-    assert [name for name in toy.contents(output) if not name.startswith("part-")] == [
-        "_SUCCESS",
-        "_manifest.json",
-    ]
+    marks = FinishedRun(str(output)).manifest["marks"]
+    others = {name for name in toy.contents(output) if not name.startswith("part-")}
+    assert others == {"_SUCCESS", "_manifest.json", *marks}
 
 
 @pytest.fixture
@@ -47,12 +48,14 @@ def night(tmp_path):
     return tmp_path / "in", tmp_path / "out"
 
 
-def test_with_nothing_changed_nothing_is_scheduled_read_or_written(night, monkeypatch):
+def test_with_nothing_changed_nothing_is_scheduled_or_read_and_only_the_manifest_is_written(
+    night, monkeypatch
+):
     before = storage.list_files(str(night[1]))
     monkeypatch.setattr("simp_core.corpus.job.open_corpus", None)
-    summary = Job(Request(*map(str, night), shard_rows=10)).run(toy.decoder(), scheduler=None)
+    summary = Job(Request(*map(str, night), shard_rows=10)).run(toy.decoder(), SimpleNamespace(map=None))
     assert (summary.counts.rows, summary.counts.sentences, summary.counts.decoded) == (40, 40, 0)
-    assert storage.list_files(str(night[1])) == before
+    assert {file.name for file in set(storage.list_files(str(night[1]))) ^ set(before)} == {"_manifest.json"}
 
 
 def test_only_changed_and_inserted_rows_are_decoded(folder):
@@ -71,7 +74,7 @@ def test_only_changed_and_inserted_rows_are_decoded(folder):
 def test_a_shuffled_and_repartitioned_export_gives_a_fresh_runs_output_without_decoding(
     tmp_path, monkeypatch, seed
 ):
-    monkeypatch.setattr(reuse, "ROWS_PER_PART", 40)
+    monkeypatch.setattr(exchange, "ROWS_PER_PART", 40)
     generator = random.Random(seed)
     texts = [*TEXTS[:150], *generator.choices([None, "", " ", *TEXTS[:5]], k=50)]
     export(tmp_path / "in", texts, files=3)
@@ -204,14 +207,14 @@ def test_a_shard_that_keeps_killing_its_process_ends_the_run(tmp_path):
     [lambda good: b"", lambda good: good[:-20], lambda good: b"PAR1" + bytes(40) + good[44:]],
     ids=["empty", "cut short", "bad page"],
 )
-def test_an_unreadable_file_is_named_the_rest_is_written_and_its_results_are_kept(night, damage):
+def test_an_unreadable_file_is_named_and_the_last_output_stays_whole(night, damage):
     source, output = night
     good = (source / "part-001").read_bytes()
     (source / "part-001").write_bytes(damage(good))
     with pytest.raises(SimpError, match=r"part-001: cannot be read(?s:.*)other 30 rows are written"):
         toy.run_job(source, output, 15)
-    assert pq.read_table(output)["text"].to_pylist() == TEXTS[:10] + TEXTS[20:40]
-    assert not (output / "_SUCCESS").exists()
+    assert pq.read_table(output)["text"].to_pylist() == TEXTS[:40]
+    assert (output / "_SUCCESS").exists()
     (source / "part-001").write_bytes(good)
     assert toy.run_job(source, output, 15)[1] == []
     assert_whole(output, TEXTS[:40])
@@ -268,4 +271,6 @@ def test_after_a_crash_at_any_write_success_means_whole_and_the_same_command_res
             assert pq.read_table(output)["text"].to_pylist() in (old, new)
         assert set(toy.run_job(source, output, 3)[1]) <= set(new) - set(old)
         assert_whole(output, new)
+        tallies = [night.changes.rows for night in FinishedRun(str(output)).history[1:]]
+        assert [(tally.new, tally.gone) for tally in tallies] in ([(3, 2)], [(3, 2), (0, 0)])
     assert moment > 20
