@@ -1,20 +1,24 @@
 """Takes texts apart into sentences, and puts their rewrites back in place."""
 
 import math
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from simp_core.documents.sentences import Span, sentence_spans
-from simp_core.languages.tokens import has_letters
+from simp_core.documents.document import MARKUP, Document, fill
+from simp_core.documents.placing import Refusal
+from simp_core.documents.sentences import Span
 from simp_core.options import Furigana, Markup, Options
+from simp_core.pipeline.aids import find_aids, with_aids
 from simp_core.pipeline.explanations import FirstUses
+from simp_core.pipeline.joining import damaged_blocks, put_back
+from simp_core.pipeline.prose import prose_sentences, read_document
 from simp_core.results import Edit, Result, Sentence, Status
 from simp_core.rules.edits import apply_edits
 
-MAX_TEXT_BYTES = 1_000_000
 _GRAVITY = list(Status)
+# Each try parses the text again. After so many, all its edits are given up.
+_MOST_REPAIRS = 5
 
 Rewrite = Callable[[Sequence[str]], list[Result]]
 
@@ -34,84 +38,95 @@ class Layout(NamedTuple):
 PLAIN = Layout()
 
 
+class Parts(NamedTuple):
+    """A text that was taken apart. It has no `document` if it is too long or too deeply nested."""
+
+    text: str | None
+    layout: Layout
+    document: Document | None
+
+    @property
+    def sentences(self) -> list[str]:
+        """Gives its sentences as a rewriter gets them, in order."""
+        return [sentence.text for sentence in self.document.sentences.values()] if self.document else []
+
+
 def simplify_texts(
     rewrite: Rewrite, texts: Sequence[str | None], layout: Layout = PLAIN
 ) -> tuple[list[Result], int, int]:
-    """The results, the number of sentences, and how many of those were distinct and so decoded."""
-    found = [_sentences(text or "") for text in texts]
-    sentences = [sentence for spans in found for sentence in (spans or {}).values()]
+    """Gives the results, the number of sentences, and how many of those were distinct and so decoded."""
+    found = [take_apart(text, layout) for text in texts]
+    sentences = [sentence for parts in found for sentence in parts.sentences]
     distinct = list(dict.fromkeys(sentences))
     rewrites = dict(zip(distinct, rewrite(distinct), strict=True))
-    results = [_join(text, spans, rewrites) for text, spans in zip(texts, found, strict=True)]
-    return results, len(sentences), len(distinct)
+    return [put_together(parts, rewrites) for parts in found], len(sentences), len(distinct)
 
 
-def count_sentences(texts: Iterable[str | None]) -> int:
-    """How many sentences `simplify_texts` finds in these texts."""
-    return sum(len(_sentences(text or "") or ()) for text in texts)
+def count_sentences(texts: Iterable[str | None], markup: Markup | None = None) -> int:
+    """Counts the sentences that `simplify_texts` finds in these texts."""
+    return sum(len(prose_sentences(text, markup)) for text in texts)
 
 
-def _sentences(text: str) -> dict[Span, str] | None:
-    """The sentences with words, each on one line. None for a text that is too long."""
-    encoded = text.encode(errors="replace")
-    if len(encoded) > MAX_TEXT_BYTES:
-        return None
-    spans = sentence_spans(encoded.decode())
-    return {
-        (start, end): " ".join(text[start:end].split())
-        for start, end in spans
-        if has_letters(text[start:end])
-    }
+def take_apart(text: str | None, layout: Layout = PLAIN) -> Parts:
+    return Parts(text, layout, read_document(text or "", layout.markup))
 
 
-def _join(text: str | None, sentences: dict[Span, str] | None, rewrites: Mapping[str, Result]) -> Result:
-    if sentences is None:
+def put_together(parts: Parts, rewrites: Mapping[str, Result]) -> Result:
+    """Gives a text's result from those of its sentences. The aids are in no `Sentence` of it."""
+    text, layout, document = parts
+    if document is None:
         return Result(text, Status.TOO_LONG)
     if not text or text.isspace():
         return Result(text, Status.EMPTY)
-    first_uses = FirstUses(sentences.values())
-    parts = [
-        _in_place(first_uses.filter(sentence, rewrites[sentence]), text, span)
-        for span, sentence in sentences.items()
-    ]
-    edits = tuple(edit for part in parts for edit in part.edits)
-    status = max([Status.UNCHANGED, *(part.status for part in parts)], key=_GRAVITY.index)
-    confidences = [part.confidence for part in parts if part.confidence is not None]
-    checks = tuple(dict.fromkeys(check for part in parts for check in part.checks))
+    sentences = _sentences(document, rewrites)
+    edits = _edits(sentences)
+    status = max([Status.UNCHANGED, *(sentence.status for sentence in sentences)], key=_GRAVITY.index)
+    confidences = [sentence.confidence for sentence in sentences if sentence.confidence is not None]
+    checks = tuple(dict.fromkeys(check for sentence in sentences for check in sentence.checks))
     confidence = math.prod(confidences) if confidences else None
-    return Result(apply_edits(text, edits), status, edits, confidence, tuple(parts), checks)
+    result = Result(apply_edits(text, edits), status, edits, confidence, tuple(sentences), checks)
+    return _aided(result, document, layout) if layout.furigana or layout.word_spacing else result
 
 
-def _in_place(result: Result, text: str, span: Span) -> Sentence:
-    start, end = span
-    edits = _place(result.edits, text, span)
-    own = [replace(edit, start=edit.start - start, end=edit.end - start) for edit in edits]
-    output = apply_edits(text[start:end], own)
-    return Sentence(start, end, output, result.status, result.confidence, result.checks, tuple(edits))
+def _sentences(document: Document, rewrites: Mapping[str, Result]) -> list[Sentence]:
+    results = {span: rewrites[sentence.text] for span, sentence in document.sentences.items()}
+    sentences = _put_back_first_uses(document, results)
+    for attempt in range(_MOST_REPAIRS + 1):
+        blocks = damaged_blocks(document, _edits(sentences))
+        if not blocks:
+            break
+        damaged = bytearray(len(document.prose.source))
+        fill(damaged, blocks if attempt < _MOST_REPAIRS else [(0, len(damaged))], 1)
+        sentences = [
+            put_back(document, span, result, Refusal(MARKUP)) if damaged[sentence.start] else sentence
+            for sentence, (span, result) in zip(sentences, results.items(), strict=True)
+        ]
+    return sentences
 
 
-def _place(edits: Sequence[Edit], text: str, span: Span) -> list[Edit]:
-    """Moves a sentence's edits to its place in the text, where a gap may be wider than one space."""
-    start, end = span
-    if not edits or " ".join(text[start:end].split()) == text[start:end]:
-        return [replace(edit, start=start + edit.start, end=start + edit.end) for edit in edits]
-    offsets = [start + match.start() for match in re.finditer(r"\s+|\S", text[start:end])] + [end]
-    placed = []
-    for edit in edits:
-        first, last = offsets[edit.start], offsets[edit.end]
-        old = text[first:last]
-        kept = edit.reason and old.split() == edit.replacement.split()
-        replacement = old if kept else _keep_line_breaks(old, edit.replacement)
-        placed.append(replace(edit, start=first, end=last, replacement=replacement))
-    return placed
+def _put_back_first_uses(document: Document, results: Mapping[Span, Result]) -> list[Sentence]:
+    """An explanation that finds no place at a term's first use is given at the next."""
+    first_uses = FirstUses([sentence.text for sentence in document.sentences.values()])
+    sentences = []
+    for span, result in results.items():
+        placed = put_back(document, span, result)
+        made = {edit.rule for edit in placed.edits}
+        if len(placed.edits) < len(result.edits):
+            lost = [e for e in result.edits if e.start == e.end and e.rule and e.rule not in made]
+            result = replace(result, edits=tuple(edit for edit in result.edits if edit not in lost))
+        filtered = first_uses.filter(document.sentences[span].text, result)
+        if len(filtered.edits) < len(result.edits):
+            placed = replace(put_back(document, span, filtered), checks=placed.checks)
+        sentences.append(placed)
+    return sentences
 
 
-def _keep_line_breaks(removed: str, added: str) -> str:
-    """Puts each line break of the removed text after as many words of the added text, or at its end."""
-    words = added.split(" ")
-    gaps = [" "] * (len(words) - 1) + [""]
-    for index, gap in enumerate(re.findall(r"\s+", removed)):
-        if "\n" in gap or "\r" in gap:
-            place = min(index, len(gaps) - 1)
-            gaps[place] = gap if place == index else gaps[place] + gap
-    return "".join(word + gap for word, gap in zip(words, gaps, strict=True))
+def _edits(sentences: Iterable[Sentence]) -> tuple[Edit, ...]:
+    return tuple(edit for sentence in sentences for edit in sentence.edits)
+
+
+def _aided(result: Result, document: Document, layout: Layout) -> Result:
+    text = result.text or ""
+    output = document if text == document.prose.source else Document(text, document.format)
+    aids = find_aids(output, layout.furigana, word_spacing=layout.word_spacing)
+    return replace(result, text=apply_edits(text, aids), edits=with_aids(result.edits, aids))
