@@ -7,11 +7,17 @@ _QUOTES = {"「": "」", "『": "』", "“": "”", "〈": "〉", "《": "》",
 _BRACKETS = {"（": "）", "(": ")", "［": "］", "[": "]"}
 _LETTER = "[\u3400-\u9fff々ァ-ヺー・A-Za-z0-9Ａ-Ｚａ-ｚ０-９]"
 _TERM = rf"(?<!{_LETTER})({_LETTER}{{1,30}}[ぁ-ん]??)"
-_NAMING = "とは(?![いな言思限異違別])|と[もは]?(?:い[ういわ]|言[ういわ]|呼[ばびぶん]|よ[ばびぶ]|称[さしす]|名[付づ])"
+_NAMING = (
+    "とは(?![いな言思限異違別])"
+    "|と[もは]?(?:い[ういわ]|言[ういわ]|呼[ばびぶん]|よ[ばびぶ]|称[さしす]|名[付づ])"
+)
 _NAMED = re.compile(rf"{_TERM}[」』]?(?:{_NAMING})")
 _DEFINED = re.compile(
     rf"{_TERM}(?:[（(][^）)]*[）)])?は(?:[、，].*(?:である|[^ぁ-ん])|.*(?:のこと(?:だ|です|である)?"
     "|を(?:いう|言う|いいます|言います|指す|指します|意味する|意味します)))[。．]$"
+)
+_SYNONYMS = re.compile(
+    f"(?:{_LETTER}{{1,30}}(?:[、，]|または|又は|あるいは|もしくは){{1,2}}){{1,4}}{_LETTER}{{1,30}}(?=とは)"
 )
 _GLOSSED = re.compile(rf"{_TERM} ?[（(]|[（(]{_TERM}[）)]")
 _WITH_READING = re.compile(r"[\u3400-\u9fff々]{1,12}[ぁ-ん]{0,3} ?[（(《][ぁ-んァ-ヺー・ 　]+[）)》、]")
@@ -29,7 +35,7 @@ def explained_terms(sentence: str) -> set[str]:
 
 
 def closed_characters(sentence: str) -> list[bool]:
-    """Tells for each character whether it is quoted, in the title of a law, or in a term that is being defined."""
+    """Tells for each character whether it is quoted, in a law's title, or in a term being defined."""
     closed = quoted_characters(sentence)
     patterns = (_WITH_READING, _TITLE_OF_LAW, _STRAIGHT_QUOTATION, _ADDRESS)
     spans = [found.span() for pattern in patterns for found in pattern.finditer(sentence)]
@@ -49,6 +55,8 @@ def bracketed_characters(sentence: str) -> list[bool]:
 def _defined(sentence: str) -> Iterator[tuple[int, int]]:
     if found := _DEFINED.match(sentence):
         yield found.span(1)
+    if found := _SYNONYMS.match(sentence):
+        yield from (term.span() for term in re.finditer(f"{_LETTER}+", found[0]))
     for found in _NAMED.finditer(sentence):
         yield found.span(1)
 

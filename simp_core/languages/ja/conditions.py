@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
-from simp_core.languages.ja.tagger import EDGE, Unit, tag, unit_at
+from simp_core.languages.ja.tagger import EDGE, Sentence, Unit
 
 FLAGS = ("active", "passive")
 VOICES = {"れる": "passive", "られる": "passive", "せる": "causative", "させる": "causative"}
@@ -26,23 +26,6 @@ _AUXILIARIES = {
     "ている": re.compile("[てで](?:い(?:[るたてなまれ]|らっしゃ)|お[りるら]|[るた]|ま[すしせ])"),
     "ない": re.compile("な[いかくけ]|ず|ません"),
 }
-
-
-class Sentence:
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.units = tag(text)
-
-    def __getitem__(self, place: int) -> Unit:
-        return unit_at(self.units, place)
-
-    @cached_property
-    def starting_at(self) -> dict[int, int]:
-        return {unit.start: place for place, unit in enumerate(self.units)}
-
-    @cached_property
-    def ending_at(self) -> dict[int, int]:
-        return {unit.end: place for place, unit in enumerate(self.units)}
 
 
 class Place:

@@ -68,7 +68,7 @@ def conjugated(phrase: str, conjugation: str, lemma: str) -> Verb | None:
     if not conjugation.startswith("五段") or phrase[-1] not in _ROWS:
         return None
     last = phrase[-1]
-    a, i, e, o, te = _ROWS[last]
+    a, i, e, o, te = tuple(_ROWS[last])
     te = {"行く": "っ", "問う": "う", "請う": "う"}.get(lemma, te)
     return Verb(
         phrase[:-1], (last, a, a, i, te, e, o + "う", a + "れ", a + "せ", e), last in "ぐぬぶむ", lemma

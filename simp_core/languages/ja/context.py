@@ -9,7 +9,7 @@ _REACH = 12
 
 
 def context_of(place: Place, rule: LexiconRule, end: int, *, echo: bool) -> dict[str, str]:
-    """`end` is where the replaced text ends. With `echo`, a word of the simple side is in the sentence already."""
+    """`end` is where the replaced text ends. With `echo`, the sentence has a word of the simple side."""
     following = place.sentence[place.sentence.starting_at.get(end, place.stop)]
     narrowed = any(condition.startswith("only ") for condition in rule.conditions)
     noun, particle = next(arguments(place), (EDGE, EDGE)) if rule.kind != "noun" else (EDGE, EDGE)
@@ -35,7 +35,7 @@ def context_of(place: Place, rule: LexiconRule, end: int, *, echo: bool) -> dict
             unit.lemma for unit in place.sentence.units[place.stop : _after_auxiliaries(place)][:2]
         ),
         "modifier": place.sentence[place.start - 2].lemma if place.previous.surface == "の" else "",
-        "attachment": f"{'modified' if is_modified else 'bare'} {'phrase' if is_phrase(rule.simple) else 'word'}",
+        "attachment": "modified " * is_modified + ("phrase" if is_phrase(rule.simple) else "word"),
     }
 
 
@@ -47,7 +47,7 @@ def _after_auxiliaries(place: Place) -> int:
 
 
 def _role(place: Place) -> str:
-    """Gives the particle after a word, or whether the word ends a sentence, ends a clause or modifies a noun."""
+    """Gives the particle after a word, or else what the word ends or stands before."""
     following = place.sentence[_after_auxiliaries(place)]
     if following.kind == "助詞":
         return following.surface

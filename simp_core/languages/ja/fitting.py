@@ -9,6 +9,7 @@ from simp_core.languages.ja.tagger import Unit, tag
 from simp_core.languages.suggestions import LexiconRule
 
 _LIGHT_VERBS = ("為る", "出来る", "致す", "下さる", "頂く", "為さる", "願う", "申し上げる")
+_AFTER_TE = ("居る", "有る", "来る", "行く", "仕舞う", "置く", "下さる", "頂く", "貰う")
 _JOINERS = frozenset("-‐－=＝/／_#＃@&＆")
 _DEGREE = re.compile(
     "(?:とても|非常に|極めて|きわめて|最も|もっとも|より|かなり|大変|たいへん|ごく|やや|少し|あまり|さらに|一番|比較的|実に|特に)$"
@@ -23,6 +24,9 @@ def stands_alone(place: Place, rule: LexiconRule) -> bool:
     if any(unit.detail == "人名" for unit in units) or all(unit.subkind == "固有名詞" for unit in units):
         return False
     if place.previous.surface in _JOINERS or place.next.surface in _JOINERS:
+        return False
+    # The sentence explains such a term itself.
+    if rule.kind == "noun" and place.next.surface in ("（", "("):
         return False
     return not _is_joined_before(place, rule) and not _is_joined_after(place, rule)
 
@@ -84,7 +88,8 @@ def _is_joined_before(place: Place, rule: LexiconRule) -> bool:
         if _names_neighbour(place, rule, 0):
             return False
         return previous.detail != "副詞可能" or first.is_adverbial
-    return not previous.is_adverbial
+    is_counted = previous.is_adverbial and place.sentence[place.start - 2].is_number
+    return previous.detail != "副詞可能" and not is_counted
 
 
 def _is_joined_after(place: Place, rule: LexiconRule) -> bool:
@@ -96,7 +101,9 @@ def _is_joined_after(place: Place, rule: LexiconRule) -> bool:
     if following.lemma in _LIGHT_VERBS:
         return not last.is_adverbial
     if not _is_wordlike(following):
-        return following.kind == "形容詞" and rule.kind != "phrase"
+        # As in 位置づける and 興味深い.
+        is_bare = following.kind in ("形容詞", "動詞") and following.start == last.end
+        return is_bare and rule.kind != "phrase" and not last.is_adverbial
     if rule.kind != "phrase" or following.kind == "接尾辞":
         return True
     opens_verb = place.sentence[place.stop + 1].lemma in _LIGHT_VERBS
@@ -117,8 +124,30 @@ def _phrase_fits(place: Place, rule: LexiconRule) -> bool:
     following = place.next
     if rule.simple.endswith("だ") and place.last.lemma == "有る":
         return following.is_mark or following.surface in ("が", "と", "から", "し", "けれど")
-    # Two particles that the edit brings together: でで, との, など等.
+    if _is_continued(place) and not _ends_alike(place, rule.simple):
+        return _names_neighbour(place, rule, 2)
+    # に関する may end a sentence, but についての may not.
+    if place.last.form and rule.simple.endswith(("の", "な")):
+        return following.kind not in ("助詞", "助動詞", "") and following.subkind != "句点"
+    if following.surface == "の" and rule.simple.endswith("に"):
+        return False
+    # Two particles that the edit brings together: でで, のの.
     return following.kind != "助詞" or following.surface != _tagged(rule.simple)[-1].surface
+
+
+def _is_continued(place: Place) -> bool:
+    """Tells whether a phrase ends in a verb that goes on, as に基づいて does in に基づいている."""
+    last, following = place.last, place.next
+    if last.lemma == "て":
+        return following.lemma in _AFTER_TE
+    is_stem = last.kind == "動詞" and last.form.startswith(("連用形", "未然形", "仮定形"))
+    return is_stem and (following.kind == "助動詞" or following.subkind == "接続助詞")
+
+
+def _ends_alike(place: Place, simple: str) -> bool:
+    return (
+        _tagged(simple)[-1].lemma == "て" if place.last.lemma == "て" else simple.endswith(place.last.surface)
+    )
 
 
 def _particles(phrase: str) -> set[str]:

@@ -1,63 +1,41 @@
 """Japanese, in UniDic short units."""
 
-import os
 import re
-import shlex
 import unicodedata
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import cached_property, lru_cache
-from typing import NamedTuple
-
-import fugashi
-import unidic_lite
+from functools import lru_cache
+from itertools import groupby
 
 from simp_core.languages.base import Language, PairLimits, Word
 from simp_core.languages.en import frequency as english_frequency
-from simp_core.languages.ja import closed, units
+from simp_core.languages.ja import closed, negation, sentences, slips, units
+from simp_core.languages.ja.furigana import furigana
+from simp_core.languages.ja.intervals import intervals
+from simp_core.languages.ja.numerals import NUMERAL, value_of
+from simp_core.languages.ja.phrases import starts_of_phrases
 from simp_core.languages.ja.script import JAPANESE, KANA, common_kanji
 from simp_core.languages.ja.suggesting import JapaneseSuggester
+from simp_core.languages.ja.tagger import Sentence, Unit, surfaces, tag
 from simp_core.languages.suggestions import LexiconRule, Suggester
 from simp_core.languages.tokens import has_letters
 from simp_core.languages.units import Units
 
 # Spaces beside Japanese characters are someone else's segmentation, and would steer ours.
 _SEGMENTING_SPACE = re.compile(r"(?<=[^\x00-\x7f])\s+|\s+(?=[^\x00-\x7f])")
-_OWN_SPACE = re.compile(rf"(?<={JAPANESE.pattern}) +| +(?={JAPANESE.pattern})")
+_OWN_SPACE = re.compile(rf"(?<={JAPANESE.pattern}) +|(?<! ) +(?={JAPANESE.pattern})")
 _FOREIGN = re.compile(f"[^{JAPANESE.pattern[1:]}")
-# MeCab stops at the first, and cannot take the others.
-_UNREADABLE = re.compile("[\0\ud800-\udfff]")
 # A stem such as 書い is only recognised before its ending.
 _ENDINGS = ("", "て", "で", "ない", "ます", "ば", "う", "れる")
-_DIGITS = str.maketrans("〇一二三四五六七八九", "0123456789", ",")
-_SMALL_UNITS = {"十": 10, "百": 100, "千": 1000}
-_LARGE_UNITS = {"万": 10**4, "億": 10**8, "兆": 10**12}
-_NUMERAL = re.compile(r"(?:\d+(?:,\d{3})*(?:\.\d+)?|[〇一二三四五六七八九十百千万億兆])+")
 _COUNTED = re.compile(r"[一二三四五六七八九十](?:人|日|つ)")
-_NEGATIONS = ("ない", "無い", "ず")
-_NEGATIVE = re.compile(
-    "[無不未非否禁嫌]|欠席|駄目|下手|苦手|留守|滅多|まい|[詰つ]まらない|下らない|偶然|難い|見?失う|取り消す"
-)
-# "Must", "may", "surely", "sorry" and "isn't it".
-_NOT_NEGATING = re.compile(
-    "(?:なければ|なくては|なくちゃ|なきゃ|ないと|ねば)(?:な[らり]|いけ)(?:な[いかく]|ません|ぬ|ん)"
-    "|(?:かも[し知]れ|違いあり|すみ|申し訳あり)ません|(?:かも[し知]れ|違い|相違|すま|申し訳)な[いかく]|ませんか"
-)
+# Words that hold a number which easy Japanese may spell out: 複数 is 2つ以上, and 月額 is 1か月の金額.
+_IMPLIED = {1: re.compile("[年月日][額収俸給間]|[単唯片毎各隔]"), 2: re.compile("複数|[両双隔]|[前後]者")}
 _LABEL = re.compile("(?=.*[\u3400-\u9fff])[^。，]*")
 _PARTICLE = re.compile("[ぁ-ん]{1,3}")
-_QUOTING = re.compile("(?<=[」』）])(?:と|って|[、，]|[のをがにはも])")
-# The splitter would end a sentence at these points, and would not before these letters.
-_MISLEADING = re.compile(r"(?<=\d)[.．](?=\d)|(?<=[A-Za-z])\.(?=\S)|(?<=[。！？])[a-z]")
-_DANGLING = re.compile("[,、] ?[.。]")
+_HANGING = re.compile("(?:[,、，をがはにのでとへもや]|から|より)$")
+_FIRST_YEAR = re.compile("(?<=[\u3400-\u9fff])元年|^元年")
+_LONGEST_CACHED = 2000
 _UNITS = Units(units.SPELLINGS)
-
-
-class _Unit(NamedTuple):
-    surface: str
-    base: str
-    lemma: str
-    kind: str
-    subkind: str
 
 
 class Japanese(Language):
@@ -70,15 +48,6 @@ class Japanese(Language):
     # Many short sentences differ in one word, which is the word that a test is about.
     near_copies_leak = False
 
-    def __init__(self) -> None:
-        self._units = lru_cache(maxsize=20_000)(self._tag)
-
-    @cached_property
-    def _tagger(self) -> fugashi.Tagger:
-        # Named outright, since fugashi prefers the full UniDic where it is installed, which splits otherwise.
-        folder = unidic_lite.DICDIR
-        return fugashi.Tagger(shlex.join(["-d", folder, "-r", os.path.join(folder, "mecabrc")]))
-
     @property
     def signature(self) -> str:
         return "ja-unidic-lite"
@@ -90,14 +59,13 @@ class Japanese(Language):
         return not text.isascii() and bool(KANA.search(text))
 
     def sentence_ends(self, line: str) -> list[int]:
-        ends = super().sentence_ends(_MISLEADING.sub("あ", line))
-        return [end for end in ends if not _QUOTING.match(line, end)]
+        return sentences.sentence_ends(line)
 
     def hangs(self, line: str) -> bool:
-        return line.endswith((",", "、", "，"))
+        return bool(_HANGING.search(line[-2:]))
 
     def segment(self, text: str) -> str:
-        return " ".join(self._surfaces(text))
+        return " ".join(surfaces(_readable(text)))
 
     def spaced(self, text: str) -> str:
         """Text in other scripts keeps its own spaces, and gets no more."""
@@ -118,7 +86,7 @@ class Japanese(Language):
         return not KANA.search(text) and not _LABEL.fullmatch(text)
 
     def words(self, text: str) -> list[str]:
-        return [unit.surface for unit in self._units(text) if unit.kind != "補助記号"]
+        return [unit.surface for unit in _units(text) if unit.kind != "補助記号"]
 
     def analyse(self, text: str) -> list[Word]:
         return [
@@ -127,7 +95,7 @@ class Japanese(Language):
                 "記号" in unit.kind or unit.subkind in ("固有名詞", "数詞") or not has_letters(unit.surface),
                 *span,
             )
-            for unit, span in zip(self._units(text), self._spans(text), strict=True)
+            for unit, span in zip(_units(text), self._spans(text), strict=True)
         ]
 
     def readings(self, word: str) -> Iterator[Word]:
@@ -150,40 +118,45 @@ class Japanese(Language):
         return super().count_sentences(self.unspaced(text))
 
     def units(self, text: str) -> dict[str, set[str]]:
-        return _UNITS.find(self.unspaced(text))
+        return _UNITS.find(_in_digits(text))
+
+    def intervals(self, text: str) -> set[str]:
+        return intervals(_in_digits(text))
 
     def count_dangling(self, text: str) -> int:
-        return len(_DANGLING.findall(text))
+        return len(slips.DANGLING.findall(self.unspaced(text)))
+
+    def count_doubled(self, text: str) -> int:
+        return len(slips.DOUBLED.findall(self.unspaced(text)))
 
     def alphabet(self) -> list[str]:
         return common_kanji()
 
     def numbers(self, text: str, *, ambiguous: bool = False) -> set[Decimal]:
-        # The 十 of 十分 ("enough") is no number, so only numerals and counted words are read.
-        numerals = "".join(
-            unit.surface
-            if unit.subkind == "数詞"
-            or unit.surface.isdecimal()
-            or unit.surface in (",", ".", "，", "．")
-            or _COUNTED.fullmatch(unit.surface)
-            else " "
-            for unit in self._units(text)
-        )
-        found = _NUMERAL.findall(unicodedata.normalize("NFKC", numerals))
-        return {_value(numeral) for numeral in found if ambiguous or numeral != "一"}
+        numerals = "".join(unit.surface if _is_numeral(unit) else " " for unit in _units(text))
+        found = NUMERAL.findall(unicodedata.normalize("NFKC", numerals))
+        values = {value_of(numeral) for numeral in found if ambiguous or numeral != "一"}
+        plain = _readable(text)
+        if _FIRST_YEAR.search(plain):
+            values.add(Decimal(1))
+        if ambiguous:
+            values.update(Decimal(value) for value, words in _IMPLIED.items() if words.search(plain))
+        return values
 
     def new_names(self, source: str, output: str) -> set[str]:
-        known = "".join(source.split())
-        return {
+        """A quotation, and a word with its reading, must stay as they are written, just as a name must."""
+        known, written = "".join(source.split()), "".join(output.split())
+        names = {
             unit.surface
-            for unit in self._units(output)
+            for unit in _units(output)
             if unit.subkind == "固有名詞" and unit.surface not in known
         }
+        return names.union(slips.changed_quotations(known, written), slips.changed_readings(known, written))
 
     def negations(self, text: str, *, ambiguous: bool = False) -> int:
-        plain = _NOT_NEGATING.sub("、", self.unspaced(text))
-        units = self._units(text if plain == self.unspaced(text) else plain)
-        return sum(u.lemma in _NEGATIONS or (ambiguous and bool(_NEGATIVE.match(u.lemma))) for u in units)
+        plain = negation.without_false_negations(self.unspaced(text), ambiguous=ambiguous)
+        units = _units(text if plain == self.unspaced(text) else plain)
+        return sum(negation.negates(unit, ambiguous=ambiguous) for unit in units)
 
     def suggester(self, rules: Sequence[LexiconRule]) -> Suggester:
         return JapaneseSuggester(rules)
@@ -191,40 +164,42 @@ class Japanese(Language):
     def explained_terms(self, sentence: str) -> set[str]:
         return closed.explained_terms(sentence)
 
+    def furigana(self, sentence: str) -> list[tuple[int, int, str]]:
+        return furigana(sentence)
+
+    def phrase_starts(self, sentence: str) -> list[int]:
+        return list(starts_of_phrases(Sentence(sentence)))
+
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Where each unit stands. One may have a space inside, where a line was wrapped."""
         places, seen = [place for place, character in enumerate(text) if not character.isspace()], 0
-        for surface in self._surfaces(text):
+        for surface in surfaces(_readable(text)):
             yield places[seen], places[(seen := seen + len(surface)) - 1] + 1
-
-    def _surfaces(self, text: str) -> list[str]:
-        """Several times faster than reading the units' features too."""
-        return [word.surface for word in self._tagger(_readable(text))]
-
-    def _tag(self, text: str) -> list[_Unit]:
-        return [
-            _Unit(
-                word.surface,
-                word.feature.orthBase or word.surface,
-                (word.feature.lemma or word.surface).partition("-")[0],
-                word.feature.pos1,
-                word.feature.pos2,
-            )
-            for word in self._tagger(_readable(text))
-        ]
 
 
 def _readable(text: str) -> str:
-    return _UNREADABLE.sub("?", " ".join(_SEGMENTING_SPACE.sub("", text).split()))
+    return _SEGMENTING_SPACE.sub("", " ".join(text.split()))
 
 
-def _value(numeral: str) -> Decimal:
-    total = group = last = Decimal(0)
-    for piece in re.findall(r"\d+(?:\.\d+)?|[^\d.]", numeral.translate(_DIGITS)):
-        if piece in _SMALL_UNITS:
-            group, last = group + (last or 1) * _SMALL_UNITS[piece], Decimal(0)
-        elif piece in _LARGE_UNITS:
-            total, group, last = total + (group + last or 1) * _LARGE_UNITS[piece], Decimal(0), Decimal(0)
-        else:
-            last = Decimal(piece)
-    return total + group + last
+def _units(text: str) -> list[Unit]:
+    """The places of these units are not those in `text`, whose spaces are left out."""
+    return _cached_units(text) if len(text) <= _LONGEST_CACHED else tag(_readable(text))
+
+
+@lru_cache(maxsize=20_000)
+def _cached_units(text: str) -> list[Unit]:
+    return tag(_readable(text))
+
+
+def _is_numeral(unit: Unit) -> bool:
+    """The 十 of 十分 ("enough") is no number, so only numerals and counted words are read."""
+    return unit.is_number or unit.surface in (",", ".", "，", "．") or bool(_COUNTED.fullmatch(unit.surface))
+
+
+def _in_digits(text: str) -> str:
+    """Gives the text with 2錠 for 二錠, 30000円 for 3万円, and 1年 for the first year of an era."""
+    pieces = []
+    for is_numeral, run in groupby(_units(text), _is_numeral):
+        piece = unicodedata.normalize("NFKC", "".join(unit.surface for unit in run))
+        pieces.append(NUMERAL.sub(lambda found: f"{value_of(found[0]):f}", piece) if is_numeral else piece)
+    return _FIRST_YEAR.sub("1年", "".join(pieces))

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from simp_core.languages.ja.conditions import Sentence
 from simp_core.languages.ja.conjugation import Verb, conjugated
-from simp_core.languages.ja.tagger import Unit
+from simp_core.languages.ja.tagger import Sentence, Unit
+from simp_core.languages.ja.word_classes import word_class
 from simp_core.languages.suggestions import Suggestion
 
 _FEWEST_CHARACTERS, _FEWEST_IN_A_HALF = 40, 14
@@ -18,95 +19,12 @@ _HEDGED = re.compile(
     "|そう[だで]|らし[いか]|よう[だで]|[だあ]ろう|でしょう|かもしれ|はず|可能性|おそれ|恐れ|からで|からだ|ためで|ためだ|説[がも]|見込み|予定|方針"
 )
 _SOURCED = re.compile("によ(?:ると|れば|りますと)|なぜなら|というのも")
-_CONDITIONS = frozenset(["場合", "時", "際", "限り", "ば", "たら", "なら", "為", "間", "迄", "所"])
+_CONDITIONS = word_class("condition")
 _MODAL = re.compile(
     "なければ|なくては|べき|べから|ことができ|ください|下さい|たい|ましょう|[おこそとのぼもろよ]う.$|必要|てもよ|ようにな"
 )
-# These verbs make compound particles, as in に対し and を除き, or say how something is done.
-_BINDING = frozenset(
-    [
-        "対する",
-        "関する",
-        "因る",
-        "基づく",
-        "従う",
-        "伴う",
-        "応ずる",
-        "加える",
-        "比べる",
-        "比較",
-        "限る",
-        "除く",
-        "含める",
-        "含む",
-        "始める",
-        "通ずる",
-        "通す",
-        "当たる",
-        "渡る",
-        "際する",
-        "受ける",
-        "異なる",
-        "違う",
-        "反する",
-        "代わる",
-        "先立つ",
-        "続く",
-        "引き続く",
-        "連れる",
-        "付く",
-        "就く",
-        "巡る",
-        "踏まえる",
-        "合わせる",
-        "向ける",
-        "経る",
-        "沿う",
-        "則る",
-        "鑑みる",
-        "因む",
-        "言う",
-        "用いる",
-        "使う",
-        "利用",
-        "使用",
-        "活用",
-        "生かす",
-        "目指す",
-        "考慮",
-        "取る",
-        "掛ける",
-        "置く",
-        "於く",
-        "係わる",
-        "問う",
-        "依る",
-        "拠る",
-        "亘る",
-        "併せる",
-        "関連",
-        "関係",
-        "つまり",
-    ]
-)
-_STATES = frozenset(
-    [
-        "有る",
-        "居る",
-        "位置",
-        "属する",
-        "面する",
-        "接する",
-        "有する",
-        "持つ",
-        "存在",
-        "優れる",
-        "富む",
-        "占める",
-        "知る",
-        "出来る",
-    ]
-)
+_BINDING = word_class("binding")
+_STATES = word_class("state")
 _DATED = re.compile(r"[\d元]年|世紀|時代|ころ|頃|当時|当初|かつて|その後|後に|のちに|以前|\d[月日]")
 _PREFACE = re.compile(
     "恐れ入り|申し訳|すみません|失礼|恐縮|お手数|ご存[じ知]|[前上後先]述|思[ういっ]|ですが|でしたが|のだが|余談|について"
@@ -118,7 +36,7 @@ _CONNECTIVE = re.compile(
 
 
 class _Split(NamedTuple):
-    """The text from the unit `first` up to the comma becomes `ending`, and `opening` starts the second half."""
+    """The text from the unit `first` to the comma becomes `ending`, and `opening` follows the stop."""
 
     name: str
     first: int
@@ -316,7 +234,7 @@ def _is_negated(units: Sequence[Unit]) -> bool:
 
 def _is_conditional(units: Sequence[Unit]) -> bool:
     """Tells whether the units hold a condition, a time or a cause that may cover the second half too."""
-    for unit, following in zip(units, units[1:], strict=False):
+    for unit, following in pairwise(units):
         if (
             unit.lemma in _CONDITIONS
             or unit.form.startswith("仮定形")

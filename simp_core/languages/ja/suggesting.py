@@ -8,13 +8,14 @@ from functools import lru_cache
 from simp_core.errors import InputError
 from simp_core.languages.ja.adjectives import fit_adjective
 from simp_core.languages.ja.closed import bracketed_characters, closed_characters
-from simp_core.languages.ja.conditions import FLAGS, Place, Sentence
+from simp_core.languages.ja.conditions import FLAGS, Place
 from simp_core.languages.ja.conjugation import without_potential
 from simp_core.languages.ja.context import context_of
 from simp_core.languages.ja.fitting import fits, stands_alone
 from simp_core.languages.ja.splits import find_splits
-from simp_core.languages.ja.tagger import Unit, tag
+from simp_core.languages.ja.tagger import Sentence, Unit, tag
 from simp_core.languages.ja.verbs import fit_verb
+from simp_core.languages.ja.word_classes import word_class
 from simp_core.languages.suggestions import DROP, LexiconRule, Suggestion
 
 _KINDS = ("verb", "adj", "na", "noun", "phrase")
@@ -22,25 +23,9 @@ _CONJUGATING = ("verb", "adj")
 _KANJI = re.compile("[\u3400-\u9fff]")
 # A simple side may not stand within this many units of the same word in the source: 本や書籍.
 _NEAR = 8
-_LIGHT_WORDS = frozenset(
-    [
-        "為る",
-        "有る",
-        "居る",
-        "成る",
-        "無い",
-        "事",
-        "物",
-        "為",
-        "様",
-        "時",
-        "所",
-        "出来る",
-        "下さる",
-        "言う",
-        "良い",
-    ]
-)
+# Anything longer is a table or a list that has lost its layout.
+_LONGEST_SENTENCE = 1500
+_LIGHT_WORDS = word_class("light")
 
 
 class JapaneseSuggester:
@@ -52,6 +37,8 @@ class JapaneseSuggester:
         self._beginnings = {hard[:end] for hard in self._by_hard_side for end in range(1, len(hard))}
 
     def suggest(self, sentence: str) -> list[Suggestion]:
+        if len(sentence) > _LONGEST_SENTENCE:
+            return []
         tagged = Sentence(sentence)
         closed, bracketed = closed_characters(sentence), bracketed_characters(sentence)
         suggestions = list(find_splits(tagged, closed, bracketed))
@@ -77,8 +64,11 @@ class JapaneseSuggester:
                 if place.stop == stop and not (rule.explains and bracketed[place.first.start]):
                     suggestions += _apply(place, rule)
         # Two rules may make the same edit.
-        distinct = {suggestion[:3]: suggestion for suggestion in reversed(suggestions)}
-        return sorted(reversed(distinct.values()), key=lambda suggestion: suggestion.start)
+        distinct: dict[tuple[int, int, str], Suggestion] = {}
+        for suggestion in suggestions:
+            if not any(_clash(earlier, suggestion) for earlier in distinct.values()):
+                distinct.setdefault(suggestion[:3], suggestion)
+        return sorted(distinct.values(), key=lambda suggestion: suggestion.start)
 
     def _places(self, sentence: Sentence, start: int) -> Iterator[tuple[Place, LexiconRule]]:
         """Gives the rules whose hard side starts here, and ends with a unit."""
@@ -107,6 +97,14 @@ def _check(rule: LexiconRule) -> None:
             raise InputError(
                 f"the rule '{rule}' has the condition '{condition}', which is no flag and no pattern"
             )
+
+
+def _clash(first: Suggestion, second: Suggestion) -> bool:
+    """Tells whether two neighbours would become one word, as 討論・交渉 would become 話し合い・話し合い."""
+    one, other = first.source, second.source
+    if one is None or other is None or one.simple != other.simple or one.kind == "phrase":
+        return False
+    return one.hard != other.hard and 0 <= second.start - first.end <= _NEAR
 
 
 def _bases(unit: Unit) -> Iterator[tuple[str, bool]]:

@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import fugashi
@@ -21,7 +21,7 @@ _FIELDS = 26
 
 class Unit(NamedTuple):
     """A short unit. `kind`, `subkind` and `detail` are UniDic's part of speech, `conjugation` is a class such
-    as 五段-カ行, `form` is a form such as 連用形-一般, and `base` is the dictionary form as it is spelled here."""
+    as 五段-カ行, `form` is a form such as 連用形-一般, and `base` is the dictionary form as spelled here."""
 
     surface: str
     start: int
@@ -62,8 +62,23 @@ EDGE = Unit("", 0, 0, "", "", "", "", "", "", "", "")
 """What stands before the first unit and after the last."""
 
 
-def unit_at(units: "list[Unit]", place: int) -> Unit:
-    return units[place] if 0 <= place < len(units) else EDGE
+class Sentence:
+    """A text and its units. Any place outside them holds `EDGE`."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.units = tag(text)
+
+    def __getitem__(self, place: int) -> Unit:
+        return self.units[place] if 0 <= place < len(self.units) else EDGE
+
+    @cached_property
+    def starting_at(self) -> dict[int, int]:
+        return {unit.start: place for place, unit in enumerate(self.units)}
+
+    @cached_property
+    def ending_at(self) -> dict[int, int]:
+        return {unit.end: place for place, unit in enumerate(self.units)}
 
 
 def tag(text: str) -> list[Unit]:

@@ -2,83 +2,16 @@
 
 import re
 
-from simp_core.languages.ja.conditions import Place, Sentence
+from simp_core.languages.ja.conditions import Place
 from simp_core.languages.ja.conjugation import Verb, verb_of
+from simp_core.languages.ja.tagger import Sentence
+from simp_core.languages.ja.word_classes import word_class
 
 _STATES = ("有る", "居る")
-_NO_WILL = frozenset(
-    [
-        "有る",
-        "居る",
-        "成る",
-        "出来る",
-        "分かる",
-        "要る",
-        "違う",
-        "似る",
-        "見える",
-        "聞こえる",
-        "足りる",
-        "増える",
-        "減る",
-        "起こる",
-        "起きる",
-        "続く",
-        "生まれる",
-        "無くなる",
-        "亡くなる",
-        "消える",
-        "壊れる",
-        "届く",
-        "付く",
-        "合う",
-        "落ちる",
-        "死ぬ",
-        "困る",
-        "れる",
-        "られる",
-        "呉れる",
-    ]
-)
-_NO_PASSIVE = frozenset(
-    [
-        "行く",
-        "来る",
-        "入る",
-        "出る",
-        "着く",
-        "帰る",
-        "戻る",
-        "進む",
-        "移る",
-        "動く",
-        "残る",
-        "会う",
-        "住む",
-        "貰う",
-        "働く",
-    ]
-)
+_NO_WILL = word_class("without will")
+_NO_PASSIVE = word_class("without passive")
 _INTRANSITIVE = re.compile("(?<!預)[かがまわさたな]る$")
-# What may follow the stem that also takes ます.
-_AFTER_MASU_STEM = frozenset(
-    [
-        "ます",
-        "たい",
-        "たがる",
-        "ながら",
-        "つつ",
-        "易い",
-        "難い",
-        "辛い",
-        "続ける",
-        "始める",
-        "過ぎる",
-        "次第",
-        "そう",
-        "為さる",
-    ]
-)
+_AFTER_MASU_STEM = word_class("after masu stem")
 _MOTIONS = ("行く", "来る")
 
 
@@ -89,7 +22,8 @@ def fit_verb(place: Place, simple: str) -> tuple[int, str] | None:
         return None
     sentence, last = place.sentence, place.stop - 1
     if place.potential:
-        stem = _potential(verb, simple)
+        # できる takes が where する takes を.
+        stem = None if simple == "する" and place.previous.surface == "を" else _potential(verb, simple)
         return (place.last.end, stem + _after_ichidan_stem(place)) if stem and not place.voice else None
     if place.voice:
         return _with_voice(place, verb, simple)
