@@ -55,6 +55,12 @@ def fit_adjective(place: Place, simple: str) -> tuple[int, str] | None:
         and place.previous.surface not in ("が", "の", "も")
     ):
         return None
+    if (
+        simple.endswith("ない")
+        and place.next.surface == "に"
+        and place.sentence[place.stop + 1].lemma == "為る"
+    ):
+        return None
     kind = _kind_of(simple)
     if place.kind == "adj":
         return _from_i(place, simple, kind)

@@ -9,15 +9,18 @@ _LETTER = "[\u3400-\u9fff々ァ-ヺー・A-Za-z0-9Ａ-Ｚａ-ｚ０-９]"
 _TERM = rf"(?<!{_LETTER})({_LETTER}{{1,30}}[ぁ-ん]??)"
 _NAMING = (
     "とは(?![いな言思限異違別])"
-    "|と[もは]?(?:い[ういわ]|言[ういわ]|呼[ばびぶん]|よ[ばびぶ]|称[さしす]|名[付づ])"
+    "|と[もは]?(?:い[ういわ]|言[ういわ]|呼[ばびぶん]|よ[ばびぶ]|称[さしす]|名[付づ]|呼称|表記)"
+    "|などとも|とも[。．）)]|との(?:表記|名|呼)|の語[はがを]"
 )
 _NAMED = re.compile(rf"{_TERM}[」』]?(?:{_NAMING})")
 _DEFINED = re.compile(
-    rf"{_TERM}(?:[（(][^）)]*[）)])?は(?:[、，].*(?:である|[^ぁ-ん])|.*(?:のこと(?:だ|です|である)?"
+    rf"{_TERM}(?:[（(][^）)]*[）)])?は(?:[、，].*(?:である|[^ぁ-ん])|.*(?:の(?:こと|一つ?|ひとつ|一種|総称)(?:だ|です|である)?"
     "|を(?:いう|言う|いいます|言います|指す|指します|意味する|意味します)))[。．]$"
 )
+_LISTED = re.compile(f"{_LETTER}+")
 _SYNONYMS = re.compile(
-    f"(?:{_LETTER}{{1,30}}(?:[、，]|または|又は|あるいは|もしくは){{1,2}}){{1,4}}{_LETTER}{{1,30}}(?=とは)"
+    rf"(?<!{_LETTER})(?:{_LETTER}{{1,30}}(?:[、，]|または|又は|あるいは|もしくは){{1,2}}){{1,4}}"
+    rf"(?:{_LETTER}|ん){{1,30}}(?=とは|(?:など)?とも[い言呼よ称表])"
 )
 _GLOSSED = re.compile(rf"{_TERM} ?[（(]|[（(]{_TERM}[）)]")
 _WITH_READING = re.compile(r"[\u3400-\u9fff々]{1,12}[ぁ-ん]{0,3} ?[（(《][ぁ-んァ-ヺー・ 　]+[）)》、]")
@@ -39,7 +42,9 @@ def closed_characters(sentence: str) -> list[bool]:
     closed = quoted_characters(sentence)
     patterns = (_WITH_READING, _TITLE_OF_LAW, _STRAIGHT_QUOTATION, _ADDRESS)
     spans = [found.span() for pattern in patterns for found in pattern.finditer(sentence)]
-    for start, end in (*spans, *_defined(sentence)):
+    for term in {sentence[start:end] for start, end in _defined(sentence)}:
+        spans += [found.span() for found in re.finditer(re.escape(term), sentence)]
+    for start, end in spans:
         closed[start:end] = [True] * (end - start)
     return closed
 
@@ -55,8 +60,8 @@ def bracketed_characters(sentence: str) -> list[bool]:
 def _defined(sentence: str) -> Iterator[tuple[int, int]]:
     if found := _DEFINED.match(sentence):
         yield found.span(1)
-    if found := _SYNONYMS.match(sentence):
-        yield from (term.span() for term in re.finditer(f"{_LETTER}+", found[0]))
+    for found in _SYNONYMS.finditer(sentence):
+        yield from (term.span() for term in _LISTED.finditer(sentence, *found.span()))
     for found in _NAMED.finditer(sentence):
         yield found.span(1)
 

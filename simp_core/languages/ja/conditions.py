@@ -8,6 +8,7 @@ from simp_core.languages.ja.tagger import EDGE, Sentence, Unit
 
 FLAGS = ("active", "passive")
 VOICES = {"れる": "passive", "られる": "passive", "せる": "causative", "させる": "causative"}
+_STARTS_WORD = re.compile("[\u3400-\u9fffァ-ヺ]")
 _GAP = "..."
 _LONGEST_GAP = 12
 _ELEMENT = re.compile(r"(NOUN|VERB|ADJ|NUM|START|END|\.\.\.)")
@@ -62,14 +63,15 @@ class Place:
             if condition.startswith("not ") and self.matches(condition[4:]):
                 return False
         required = [condition[5:] for condition in conditions if condition.startswith("only ")]
-        return not required or any(map(self.matches, required))
+        return not required or any(self.matches(pattern, whole=True) for pattern in required)
 
-    def matches(self, pattern: str) -> bool:
+    def matches(self, pattern: str, *, whole: bool = False) -> bool:
+        """With `whole`, a word before the hard side may not be the tail of another: 状 is not in 症状."""
         left, right = _parse(pattern)
         if left is None:
             outside = (*range(self.first.start), *range(self.last.end, len(self.sentence.text)))
             return any(self._follows(elements, self._starts(elements, outside)) for elements in right)
-        if not any(self._precedes(elements) for elements in left):
+        if not any(self._precedes(elements, whole) for elements in left):
             return False
         ends = set(self.ends)
         return any(self._follows(elements, ends) for elements in right)
@@ -83,10 +85,12 @@ class Place:
         text, letter = self.sentence.text, elements[0][0]
         return {place for place in places if text[place] == letter} if letter in text else set()
 
-    def _precedes(self, elements: Sequence[str]) -> bool:
+    def _precedes(self, elements: Sequence[str], whole: bool) -> bool:
         places = {self.first.start}
         for element in reversed(elements):
             places = {start for end in places for start in _starts_of(self.sentence, element, end)}
+        if whole and elements and _STARTS_WORD.match(elements[0]):
+            return not places.isdisjoint(self.sentence.starting_at)
         return bool(places)
 
     def _follows(self, elements: Sequence[str], places: set[int]) -> bool:
@@ -157,6 +161,8 @@ def _ends_of(sentence: Sentence, element: str, start: int) -> Iterator[int]:
         if opens_noun or opens_verb:
             yield unit.end
             place += 1
+        if element == "ADJ" and sentence[place + 1].surface == "を":
+            return
         while _CLASSES[element](sentence[place]):
             yield sentence[place].end
             place += 1

@@ -10,6 +10,7 @@ from simp_core.languages.suggestions import LexiconRule
 
 _LIGHT_VERBS = ("為る", "出来る", "致す", "下さる", "頂く", "為さる", "願う", "申し上げる")
 _AFTER_TE = ("居る", "有る", "来る", "行く", "仕舞う", "置く", "下さる", "頂く", "貰う")
+_AFTER_COPULA = re.compile("あ[らりるれろっ]|は?な[いかくけ]|はありま|もあ[りるっ]|ござ")
 _JOINERS = frozenset("-‐－=＝/／_#＃@&＆")
 _DEGREE = re.compile(
     "(?:とても|非常に|極めて|きわめて|最も|もっとも|より|かなり|大変|たいへん|ごく|やや|少し|あまり|さらに|一番|比較的|実に|特に)$"
@@ -22,6 +23,12 @@ def stands_alone(place: Place, rule: LexiconRule) -> bool:
     """Tells whether the hard side is neither a name nor part of a longer word."""
     units = place.sentence.units[place.start : place.stop]
     if any(unit.detail == "人名" for unit in units) or all(unit.subkind == "固有名詞" for unit in units):
+        return False
+    if rule.kind == "noun" and _is_verbal(place):
+        return False
+    if rule.explains and "・" in (place.previous.surface, place.next.surface):
+        return False
+    if _splits_copula(place):
         return False
     if place.previous.surface in _JOINERS or place.next.surface in _JOINERS:
         return False
@@ -114,10 +121,27 @@ def _noun_fits(place: Place, rule: LexiconRule) -> bool:
     previous, following = place.previous, place.next
     if "・" in (previous.surface, following.surface):
         return not _KATAKANA.match(rule.hard) and len(_tagged(rule.simple)) == 1
-    # In を購入。 and に登録の際 the noun is a verb without its する.
-    has_argument = previous.subkind == "格助詞" and previous.surface not in ("の", "と")
-    is_verbal = place.last.detail.startswith("サ変") and (has_argument or previous.surface == "に")
-    return not (is_verbal and (following.is_mark or (following.surface == "の" and previous.surface == "を")))
+    # A sentence that has both words tells them apart, or gives one as another name for the other.
+    return len(rule.simple) == 1 or rule.simple in rule.hard or rule.simple not in place.sentence.text
+
+
+def _splits_copula(place: Place) -> bool:
+    """Tells whether the hard side starts or ends in the middle of である, as 人力で does in 人力である."""
+    if place.first.lemma == "有る" and place.previous.surface == "で":
+        return True
+    return place.last.surface == "で" and bool(_AFTER_COPULA.match(place.sentence.text, place.last.end))
+
+
+def _is_verbal(place: Place) -> bool:
+    """In 町と合併。 and 書類を提出の際 the noun is a verb without its する."""
+    previous, following = place.previous, place.next
+    if not place.last.detail.startswith("サ変") or previous.surface in ("の", "や"):
+        return False
+    if following.surface in ("。", "．"):
+        return previous.kind in ("助詞", "副詞") or previous.is_mark
+    if previous.subkind != "格助詞" and previous.surface != "に":
+        return False
+    return following.is_mark or (following.surface in ("の", "・") and previous.surface == "を")
 
 
 def _phrase_fits(place: Place, rule: LexiconRule) -> bool:

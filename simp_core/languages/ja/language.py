@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from simp_core.languages.base import Language, PairLimits, Word
 from simp_core.languages.en import frequency as english_frequency
@@ -122,6 +122,13 @@ class Japanese(Language):
 
     def intervals(self, text: str) -> set[str]:
         return intervals(_in_digits(text))
+
+    def is_fragment(self, sentence: str) -> bool:
+        """A model may leave half of a verb behind, as in 向した for 向上した."""
+        return any(
+            unit.is_noun and unit.detail == "一般" and len(unit.surface) == 1 and after.lemma == "為る"
+            for unit, after in pairwise(_units(sentence))
+        )
 
     def count_dangling(self, text: str) -> int:
         return len(slips.DANGLING.findall(self.unspaced(text)))

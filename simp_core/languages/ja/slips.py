@@ -7,8 +7,9 @@ from simp_core.languages.ja.script import EMOJI, KANJI
 
 DOUBLED = re.compile(
     rf"({KANJI})\1+|([ぁ-んァ-ヺ])\2{{2,}}|([をがにへ])\3(?![ぁ-ん])|({KANJI}{{2,6}}|[ァ-ヺー]{{3,10}})[（(]?\4"
+    rf"|を(?:{KANJI}|[ァ-ヺー]){{1,4}}を"
 )
-"""A character or a word that follows itself: 棄棄棄, をを, 明日（明日）."""
+"""A character or a word that follows itself: 棄棄棄, 明日（明日）, and a second object as in 1包を薬を."""
 DANGLING = re.compile(rf"[,、，][.。．]|[。．][ぁ-ん]{{1,3}}(?=[。．]|$)|(?:[。．]|{EMOJI})を")
 """A stop after a comma, and a scrap of a sentence after the real one: 買った．した．"""
 

@@ -100,8 +100,11 @@ def _check(rule: LexiconRule) -> None:
 
 
 def _clash(first: Suggestion, second: Suggestion) -> bool:
-    """Tells whether two neighbours would become one word, as 討論・交渉 would become 話し合い・話し合い."""
+    """Tells whether two neighbours would become one word, as 討論・交渉 would become 話し合い・話し合い,
+    or whether a term would be explained a second time."""
     one, other = first.source, second.source
+    if one and other and one.explains and other.explains and one.hard == other.hard:
+        return first.start < second.start
     if one is None or other is None or one.simple != other.simple or one.kind == "phrase":
         return False
     return one.hard != other.hard and 0 <= second.start - first.end <= _NEAR

@@ -4,6 +4,7 @@ import re
 
 from simp_core.languages.ja.conditions import Place
 from simp_core.languages.ja.conjugation import Verb, verb_of
+from simp_core.languages.ja.fitting import arguments
 from simp_core.languages.ja.tagger import Sentence
 from simp_core.languages.ja.word_classes import word_class
 
@@ -12,6 +13,7 @@ _NO_WILL = word_class("without will")
 _NO_PASSIVE = word_class("without passive")
 _INTRANSITIVE = re.compile("(?<!預)[かがまわさたな]る$")
 _AFTER_MASU_STEM = word_class("after masu stem")
+_AMBIGUOUS_POTENTIAL = word_class("ambiguous potential")
 _MOTIONS = ("行く", "来る")
 
 
@@ -38,7 +40,12 @@ def _after_ichidan_stem(place: Place) -> str:
 
 
 def _potential(verb: Verb, simple: str) -> str | None:
-    if verb.lemma in _NO_WILL or verb.lemma == "知る" or _INTRANSITIVE.search(simple) or "が" in simple[:-2]:
+    if (
+        verb.lemma in _NO_WILL
+        or verb.lemma in _AMBIGUOUS_POTENTIAL
+        or _INTRANSITIVE.search(simple)
+        or "が" in simple[:-2]
+    ):
         return None
     if simple.endswith("をする"):
         return simple[:-3] + "ができ"
@@ -49,9 +56,13 @@ def _with_voice(place: Place, verb: Verb, simple: str) -> tuple[int, str] | None
     auxiliary = place.next
     if verb.lemma in _NO_WILL or _INTRANSITIVE.search(simple) or "が" in simple[:-2]:
         return None
-    if place.voice == "passive" and verb.lemma in _NO_PASSIVE:
+    # 参照されたい is a formal request.
+    is_request = place.sentence[place.stop + 1].lemma == "たい"
+    if place.voice == "passive" and (verb.lemma in _NO_PASSIVE or is_request or simple.endswith("知らせる")):
         return None
-    if place.voice == "causative" and simple.endswith("せる"):
+    # Unless someone is made to act, させる only makes a verb transitive, which the simple one may be already.
+    has_causee = any(particle.surface == "に" for _, particle in arguments(place))
+    if place.voice == "causative" and (simple.endswith("せる") or not has_causee):
         return None
     if not auxiliary.surface.startswith(auxiliary.base[:-1]):
         return None
@@ -112,5 +123,5 @@ def _continuative(sentence: Sentence, last: int, verb: Verb) -> tuple[int, str] 
         is_short = verb.lemma in ("居る", "見る", "出る", "来る", "寝る", "着る", "似る")
         return unit.end, verb.before("て") if is_short else verb.form("masu")
     if following.kind in ("名詞", "代名詞", "副詞", "連体詞") and unit.lemma in ("為る", "居る"):
-        return unit.end, verb.before("て")
+        return None if "て" in verb.stem else (unit.end, verb.before("て"))
     return None

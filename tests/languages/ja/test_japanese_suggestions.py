@@ -37,6 +37,9 @@ RULES = """
 錠 | noun | 鍵 | always
 に基づいて | phrase | をもとに | always
 に関する | phrase | についての | always
+人力で | phrase | 人の力で | always
+販売する | verb | 売る | always
+合併 | noun | （一つになること） | always
 直ちに | phrase | すぐに | always
 避難所 | noun | （災害のときに逃げる場所） | always
 避難 | noun | 逃げること | always
@@ -79,7 +82,7 @@ def test_each_class_of_verb_has_its_forms(verb, forms):
         ("車を購入しよう。", "車を買おう。"),
         ("車を購入したい。", "車を買いたい。"),
         ("車を購入すべきだ。", "車を買うべきだ。"),
-        ("車を購入させた。", "車を買わせた。"),
+        ("弟に車を購入させた。", "弟に車を買わせた。"),
         ("車を購入できない。", "車を買えない。"),
         ("車を購入し、売る。", "車を買い、売る。"),
         ("紙を閲覧し、返す。", "紙を見て、返す。"),
@@ -111,6 +114,7 @@ def test_each_class_of_verb_has_its_forms(verb, forms):
         ("幼かった。", "小さかった。"),
         ("法に基づいて直ちに書籍を返す。", "法をもとにすぐに本を返す。"),
         ("避難所へ行く。", "避難所（災害のときに逃げる場所）へ行く。"),
+        ("避難所へ行き、避難所で待つ。", "避難所（災害のときに逃げる場所）へ行き、避難所で待つ。"),
         ("討論や交渉をする。", "話し合いや交渉をする。"),
         ("😀 私は　書籍を売る。", "😀 私は　本を売る。"),
     ],
@@ -142,6 +146,14 @@ def test_the_simple_side_takes_the_form_of_the_hard_one(hard, simple):
         "非常に巨大な岩だ。",
         "法に基づいている。",
         "工事を行える。",
+        "動力は人力である。",
+        "薬を販売できる。",
+        "資料を閲覧されたい。",
+        "書籍とも。",
+        "隣の町と合併。",
+        "避難所・学校へ行く。",
+        "書籍、図書とも言う。",
+        "避難所とは学校などで、避難所には水がある。",
         "この話は税に関する。",
         "避難所（学校）へ行く。",
         "学校（町の避難所など）へ行く。",
@@ -156,6 +168,7 @@ def test_nothing_is_suggested_where_an_edit_would_be_wrong(sentence):
     [
         ("only を_", "会を開始する。", "会が開始する。"),
         ("not 会を/式を_", "店を開始する。", "式を開始する。"),
+        ("only 状を_", "状を開始する。", "症状を開始する。"),
         ("only を..._", "会をすぐ開始する。", "会がすぐ開始する。"),
         ("active", "会を開始した。", "会が開始された。"),
         ("passive", "会が開始された。", "会を開始させた。"),
@@ -185,10 +198,10 @@ def test_a_faulty_rule_is_refused(line, message):
 
 def test_the_judge_is_told_the_argument_and_the_auxiliary():
     [verb] = suggester(RULES).suggest("兄は車を購入した。")
-    [noun] = suggester(RULES).suggest("兄は書籍を販売した。")
+    [noun] = suggester(RULES).suggest("兄は書籍を寄付した。")
     assert verb.rule == "購入する -> 買う"
     assert (verb.context["argument"], verb.context["auxiliary"]) == ("車を", "た")
-    assert (noun.context["role"], noun.context["predicate"]) == ("を", "販売")
+    assert (noun.context["role"], noun.context["predicate"]) == ("を", "寄付")
 
 
 def test_an_explanation_is_an_insertion():
