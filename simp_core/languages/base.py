@@ -54,6 +54,10 @@ class Grammar:
         """Tells whether the hard word is a noun here, though its replacement is a verb."""
         return False
 
+    def is_common_word(self, word: str) -> bool:
+        """Tells whether a word in lower case is an ordinary word, and not a name."""
+        return True
+
     def article_for(self, phrase: str) -> str:
         """Gives the form of the indefinite article that goes before the phrase."""
         return ""

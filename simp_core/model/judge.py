@@ -21,8 +21,8 @@ from simp_core.options import Level, Settings
 FORMAT_VERSION = 1
 _SETTINGS_KEY = b"simp.judge"
 # These are too many to tell anything in general, but tell much about one rule.
-_WORDS = ("previous", "next", "object", "verb")
-_BY_RULE = (*_WORDS, "tag", "role", "previous_tag", "next_tag", "particle", "auxiliary")
+_WORDS = ("previous", "next", "argument", "predicate", "modifier")
+_BY_RULE = (*_WORDS, "tag", "role", "previous_tag", "next_tag", "particle", "auxiliary", "attachment")
 
 
 class Caution(Settings):

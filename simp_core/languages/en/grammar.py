@@ -14,6 +14,7 @@ class EnglishGrammar(Grammar):
     may_follow = staticmethod(inflection.may_follow)
     likeliest_tag = staticmethod(inflection.likeliest_tag)
     is_noun_for_verb = staticmethod(inflection.is_noun_for_verb)
+    is_common_word = staticmethod(inflection.is_common_word)
     article_for = staticmethod(inflection.article_for)
 
     def before_replacement(self, before: str, following: str, *, shouted: bool = False) -> str:

@@ -7,8 +7,8 @@ from functools import lru_cache
 from simp_core.languages.en.frequency import is_function_word
 
 _PLAIN_CONSONANT = re.compile("[b-df-gj-np-tv-wz][a-z]")
-# Which word of a phrase bends, and into which forms.
-_BENDING = {"VERB": (0, ("VBZ", "VBD", "VBN", "VBG")), "NOUN": (-1, ("NNS",))}
+_AFTER_HEADS = {"of", "in", "for", "on", "with", "without", "to", "from", "by", "at", "who", "that", "which"}
+_PARTICLES = {"up", "down", "out", "off", "back", "away", "over", "again", "sure", "place", "part", "rid"}
 _BEFORE_NOUNS = {"a", "an", "the", "my", "your", "his", "its", "our", "their", "every"}
 _BEFORE_VERBS = {"i", "we", "he", "she", "they", "could", "would", "shall", "should", "must", "cannot"}
 _AUXILIARY = re.compile(r"(?:have|has|had|is|are|was|were)(?:n't)?|having|am|be|been|being|gets?|got|\w+'ve")
@@ -70,6 +70,7 @@ def tags(word: str) -> frozenset[str]:
     )
 
 
+@lru_cache(maxsize=500_000)
 def _forms(lemma: str, kind: str) -> dict[str, tuple[str, ...]]:
     import lemminflect
 
@@ -102,16 +103,67 @@ def forms_clash(hard: str, simple: str, category: str | None) -> bool:
 
 def inflect_both(hard: str, simple: str) -> Iterator[tuple[str, str, str]]:
     """The other forms of two phrases that are both in their base form, each pair with its tag."""
-    for kind, (head, wanted) in _BENDING.items():
-        phrases = hard.split(), simple.split()
-        old, new = (_forms(phrase[head], kind) for phrase in phrases)
-        if bool(old) != bool(new):
-            old, new = old or _guess(phrases[0][head], kind), new or _guess(phrases[1][head], kind)
-        for tag in wanted:
-            if tag in old and tag in new:
-                phrases[0][head], phrases[1][head] = old[tag][0], new[tag][0]
-                if " ".join(phrases[0]) != hard:
-                    yield " ".join(phrases[0]), " ".join(phrases[1]), tag
+    old, new = hard.split(), simple.split()
+    yield from _conjugate_both(old, new)
+    # An article shows that a phrase is a noun, and does not go with its plural.
+    new = new[1:] if len(new) > 1 and new[0] in ("a", "an") else new
+    if not any(_may_be_noun(words) for words in (old, new)):
+        return
+    plurals = _plural(old), _plural(new)
+    if plurals[0] and plurals[1] and plurals[0] != hard:
+        yield plurals[0], plurals[1], "NNS"
+
+
+def _conjugate_both(old: list[str], new: list[str]) -> Iterator[tuple[str, str, str]]:
+    hard_forms, simple_forms = _forms(old[0], "VERB"), _forms(new[0], "VERB")
+    if not hard_forms and not simple_forms:
+        return
+    only_verb = bool(hard_forms) and not _forms(old[0], "NOUN")
+    if not only_verb and (_is_compound(old) or _is_compound(new)):
+        return
+    hard_forms = hard_forms or _guess(old[0], "VERB")
+    simple_forms = simple_forms or _guess(new[0], "VERB")
+    for tag in ("VBZ", "VBD", "VBN", "VBG"):
+        if tag in hard_forms and tag in simple_forms and hard_forms[tag][0] != old[0]:
+            yield " ".join([hard_forms[tag][0], *old[1:]]), " ".join([simple_forms[tag][0], *new[1:]]), tag
+
+
+def _is_compound(words: list[str]) -> bool:
+    """Tells whether a phrase is a noun though it starts with what could be a verb: "blood thinner"."""
+    if len(words) < 2 or not _forms(words[0], "NOUN"):
+        return False
+    return words[1] == "of" or not (words[1] in _PARTICLES or is_function_word(words[1]))
+
+
+def _head(words: list[str]) -> int:
+    """Gives the place of the noun that takes the plural: "powers of attorney", "blood thinners"."""
+    before_prepositions = (place for place, word in enumerate(words[1:-1]) if word in _AFTER_HEADS)
+    return next(before_prepositions, len(words) - 1)
+
+
+def _may_be_noun(words: list[str]) -> bool:
+    return bool(_forms(words[_head(words)], "NOUN")) or _is_compound(words)
+
+
+def _plural(words: list[str]) -> str | None:
+    head = _head(words)
+    word = words[head]
+    if known := _forms(word, "NOUN").get("NNS"):
+        plural = known[0]
+    elif word.isupper() or (word.endswith("er") and _is_compound(words)):
+        plural = f"{word}s"
+    elif not re.fullmatch("[a-z]{2,}", word) or tags(word) or is_function_word(word):
+        return None
+    elif re.search("(?:[sxz]|[cs]h)$", word):
+        plural = f"{word}es"
+    else:
+        plural = re.sub("(?<=[^aeiou])y$", "ie", word) + "s"
+    return " ".join([*words[:head], plural, *words[head + 1 :]])
+
+
+def is_common_word(word: str) -> bool:
+    """Tells whether a word in lower case is in the dictionary, which holds no names."""
+    return bool(tags(word)) or is_function_word(word)
 
 
 def may_follow(category: str | None, previous: str) -> bool:
