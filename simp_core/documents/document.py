@@ -48,16 +48,18 @@ class Document:
         text = prose.text.encode(errors="replace").decode()
         code = dict.fromkeys([*prose.opaque, *prose.asides], "x")
         self._fields, self._statements = placeholders(overwritten(text, code))
-        emoji = [] if text.isascii() else [found.span() for found in dirty.EMOJI.finditer(text)]
+        self._emoji = [] if text.isascii() else [found.span() for found in dirty.EMOJI.finditer(text)]
         fills = dict.fromkeys([*prose.opaque, *self._fields], "Xx")
         fills |= {span: _aside_fill(text, span) for span in [*prose.asides, *self._statements]}
-        self._emoji = emoji
-        self._view = overwritten(text, fills | dict.fromkeys(emoji, " "))
+        self._view = overwritten(text, fills)
         words = overwritten(text, dict.fromkeys(fills, " "))
-        lines = self._view.translate(_FLOWING) if prose.flows else self._view
+        spans = sentence_spans(self._view.translate(_FLOWING) if prose.flows else self._view)
+        if self._emoji:
+            without_emoji = overwritten(self._view, dict.fromkeys(self._emoji, " "))
+            spans = [_stripped(without_emoji, *span) for span in spans]
         self.sentences: dict[Span, ProseSentence] = {
             (start, end): ProseSentence(prose.starts[start], prose.ends[end - 1], self.plain(start, end))
-            for start, end in sentence_spans(lines)
+            for start, end in spans
             if has_letters(words[start:end])
         }
 
@@ -108,6 +110,11 @@ def fill(marks: bytearray, spans: Iterable[Span], number: int) -> None:
         if start < end:
             marks[start:end] = bytes([number]) * (end - start)
             position = end
+
+
+def _stripped(text: str, start: int, end: int) -> Span:
+    piece = text[start:end]
+    return end - len(piece.lstrip()), start + len(piece.rstrip())
 
 
 def _aside_fill(text: str, span: Span) -> str:

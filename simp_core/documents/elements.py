@@ -89,7 +89,7 @@ class Elements:
             self.builder.prose.kept.append((length, len(self.builder)))
 
     def open(self, name: str, attributes: Mapping[str, str | None], start: int, end: int) -> None:
-        if name in _IMPLIED_ENDS:
+        if name in _IMPLIED_ENDS and (name != "a" or self._role == _Role.PROSE):
             self._end_implied(*_IMPLIED_ENDS[name], start)
         if name in _BLOCKS:
             if name != "button":

@@ -96,8 +96,7 @@ class _Reader:
     def __init__(self, source: str, *, flows: bool) -> None:
         front = FRONT_MATTER.match(source)
         start = front.end() if front else int(source.startswith("\ufeff"))
-        # A table drops the backslash of "\|", and with it the places of what follows.
-        body = without_templates(source[start:]).replace("\\|", "\\:").replace("\0", "\ufffd")
+        body = without_templates(source[start:]).replace("\0", "\ufffd")
         self._body, self._text = body, " " * start + body
         self._lines = [start, *(start + end.end() for end in _LINE_END.finditer(body)), len(source)]
         self._anchors = {_slug(unquote(anchor)) for anchor in _ANCHOR.findall(source)}
@@ -129,7 +128,9 @@ class _Reader:
         number = token.map[0] if token.map else 0
         pieces: list[str] = []
         first = -1
-        for line in token.content.split("\n"):
+        # A table has taken the backslash off each pipe in a cell.
+        content = token.content.replace("|", "\\|") if kind in ("td_open", "th_open") else token.content
+        for line in content.split("\n"):
             if line := line.strip(" \t"):
                 low, high = max(self._lines[number], self._position), self._lines[number + 1]
                 is_last_on_line = kind in ("paragraph_open", "html_block")
@@ -177,8 +178,7 @@ class _Reader:
         if token.type == "text":
             elements.text(start, end)
         elif token.type == "text_special":
-            is_pipe = builder.prose.source.startswith("\\|", start)
-            elements.text(start, end, "|" if is_pipe else token.content)
+            elements.text(start, end, token.content)
         elif token.type == "softbreak":
             elements.text(start, end, "\n")
         elif token.type == "html_inline":

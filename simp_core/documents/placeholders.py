@@ -23,10 +23,10 @@ _FIELD = re.compile(
     | \[[A-Z][A-Z_\d -]{1,60}\] | \[(?:Insert|Enter|Your)[ ][^\[\]\n]{1,60}\]
     | (?<=\])\[[^\[\]\n]{1,100}\] | (?<=\])\([^()\n]{1,500}\)
     | \$\$[^$]{1,2000}\$\$
-    | ^import[ ][^\n]{1,200}[ ]from[ ]["'][^\n\u2029]{1,200}
-    | ^export[ ](?:const|default)[ ][^\n\u2029]{1,500}
+    | (?<![^\n\u2029])import[ ][^\n]{1,200}[ ]from[ ]["'][^\n\u2029]{1,200}
+    | (?<![^\n\u2029])export[ ](?:const|default)[ ][^\n\u2029]{1,500}
     """,
-    re.VERBOSE | re.MULTILINE | re.ASCII,
+    re.VERBOSE | re.ASCII,
 )
 _NOTE = re.compile(r"\[\^[^\[\]\s]{1,60}\]:?|\[![A-Z]{1,20}\]|(?<![^\n\u2029])(?::::|!!!)[^\n\u2029]{0,200}")
 _STATEMENT_STARTS = ("{%", "{# ", "{:", "{{<", "{{%", "{{#", "{{/", "{{!", "<%", "<?", "<!--")
@@ -52,7 +52,8 @@ def placeholders(text: str) -> tuple[list[Span], list[Span]]:
         return [], []
     tags = [*_code_blocks(text), *_delimited(text)]
     rest = overwritten(text, dict.fromkeys(tags, "x"))
-    fields, statements = [], [note.span() for note in _NOTE.finditer(rest)]
+    fields: list[Span] = []
+    statements = [note.span() for note in _NOTE.finditer(rest)]
     for start, end in [*tags, *_braces(rest), *(field.span() for field in _FIELD.finditer(rest))]:
         is_statement = text.startswith(_STATEMENT_STARTS, start) and not text.startswith("<%=", start)
         (statements if is_statement else fields).append((start, end))

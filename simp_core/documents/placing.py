@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -17,6 +18,7 @@ ABBREVIATION = "abbreviation"
 # A script without spaces is compared character by character.
 _TOKEN = re.compile(r"[^\W\u3000-\u9fff]+(?:['’-][^\W\u3000-\u9fff]+)*|\S")
 _LINE_BREAK = re.compile(r"[\r\n]")
+_STRETCH = re.compile(r"\S(?:.*\S)?")
 _STOPS = {"。": "．", "、": "，"}
 
 
@@ -110,10 +112,15 @@ class Placer:
         name = LOCKS[max(found) - 1]
         if self._approved and name != MARKUP:
             return None
-        # A glossary knows that it writes among capitals.
-        if name == CAPITALS and (edit.rule or edit.reason) and change.text == change.text.upper():
+        if name == CAPITALS and change.text == change.text.upper() and self._is_swap(edit):
             return None
         return Refusal(name, enclosed=all(found))
+
+    def _is_swap(self, edit: Edit) -> bool:
+        """Tells a list's replacement from free rewording. One that changes its article may name no rule."""
+        old, new = self._sentence[edit.start : edit.end].lower().split(), edit.replacement.lower().split()
+        articles = set(language_of(self._sentence).indefinite_articles)
+        return bool(edit.rule or edit.reason) or (len(old) == len(new) == 2 and {old[0], new[0]} == articles)
 
     def _changes(self, whole: _Change) -> Iterator[_Change]:
         """Cuts an edit at the words and marks that it keeps, since tags may stand beside those."""
@@ -156,8 +163,37 @@ class Placer:
         elif len(old) > 1 and len(new) > 1 and old[0].lower() in articles and new[0].lower() in articles:
             yield _Change(start, start + len(old[0]), new[0])
             yield _Change(start + len(old[0]) + 1, end, " ".join(new[1:]))
+        elif self._approved:
+            yield from self._spread(_Change(start, end, text))
         else:
             yield _Change(start, end, text)
+
+    def _spread(self, change: _Change) -> list[_Change]:
+        """Shares an editor's words among the stretches between tags, so that a link keeps some of them."""
+        start, end, text = change
+        cuts = [cut for cut in range(start + 1, end) if self._has_markup(cut - 1, cut + 1)]
+        stretches = [
+            words.span()
+            for first, last in pairwise([start, *cuts, end])
+            if (words := _STRETCH.search(self._sentence, first, last))
+        ]
+        gap = " " if language_of(self._sentence).writes_spaces else ""
+        new = text.split(" ") if gap else list(text)
+        gaps = {self._sentence[left[1] : right[0]] for left, right in pairwise(stretches)}
+        if gaps != {gap} or (stretches[0][0], stretches[-1][1]) != (start, end):
+            return [change]
+        if len(new) < len(stretches):
+            enclosed = [span for span in stretches if self._empties_element(_Change(*span, ""))]
+            first, last = (enclosed or stretches)[0]
+            cleared = [_Change(a, b, "") for a, b in pairwise(sorted({start, *cuts, first, last, end}))]
+            return [_Change(first, last, text) if part.start == first else part for part in cleared]
+        changes, given = [], 0
+        for index, (first, last) in enumerate(stretches, 1):
+            share = round(len(new) * (last - start) / (end - start))
+            share = min(max(share, given + 1), len(new) - len(stretches) + index)
+            changes.append(_Change(first, last, gap.join(new[given:share])))
+            given = share
+        return changes
 
     def _has_markup(self, start: int, end: int) -> bool:
         return self._prose.has_markup(self._places[start], self._places[end])

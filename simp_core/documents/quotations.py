@@ -32,6 +32,9 @@ def _double(text: str, edges: list[int]) -> Iterator[Span]:
         place = mark.start()
         first = _paragraph(edges, place)[0]
         here = opened is not None and opened >= first
+        # A straight mark that touches no word is a ditto mark, or belongs to tokenised text.
+        if not here and text[max(0, place - 1) : place + 2].strip() == '"':
+            continue
         opens = _opens_double(text, place, is_open=here, is_low=here and text[opened or 0] == "„")
         if opened is not None and not here and (opens or place - opened > _LONGEST):
             yield opened, _paragraph(edges, opened)[1]

@@ -1,0 +1,45 @@
+"""A file that is written as a stream, locally or on S3, and appears only when it is whole."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from simp_core.errors import InputError, JobError
+from simp_core.io import storage
+
+
+@contextmanager
+def streamed(path: str) -> Iterator[BinaryIO]:
+    with (_on_s3 if storage.is_remote(path) else _on_disk)(storage.absolute(path)) as file:
+        yield file
+
+
+@contextmanager
+def _on_disk(path: str) -> Iterator[BinaryIO]:
+    target = Path(path)
+    if target.is_dir():
+        raise InputError(f"{path}: is a folder; choose another name")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{uuid.uuid4().hex}{storage.PARTIAL}")
+    try:
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _on_s3(path: str) -> Iterator[BinaryIO]:
+    """An upload in parts is given up if an error passes through it."""
+    import smart_open  # boto3 is slow to import.
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    storage.is_file(path)  # This names a missing bucket or key as every other command does.
+    try:
+        with smart_open.open(path, "wb", compression="disable") as file:
+            yield file
+    except (BotoCoreError, ClientError) as error:
+        raise JobError(f"{path}: cannot be written: {error}") from None

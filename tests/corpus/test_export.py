@@ -1,0 +1,119 @@
+"""`simp export`."""
+
+import csv
+import datetime
+import io
+import json
+from pathlib import Path
+
+import openpyxl
+import pyarrow as pa
+import pytest
+import toy
+
+from simp_core import SimpError
+from simp_core.corpus.export import export_run
+from simp_core.io import storage
+
+STORED = Path(__file__).parents[1] / "stored/version-1/output"
+TEXTS = ["We purchased it,\n“é”.", "=SUM(A1)", "007", "-5", None, "a\x01_x0041_"]
+
+
+def run(folder, **columns):
+    storage.write_table(f"{folder}/in", pa.table(columns))
+    toy.run_job(f"{folder}/in", f"{folder}/out", 2)
+    return f"{folder}/out"
+
+
+def read_csv(path):
+    return list(csv.DictReader(io.StringIO(storage.read_bytes(path).decode("utf-8-sig"), newline="")))
+
+
+def test_tables_hold_every_row_and_text_stays_text(folder):
+    output = run(folder, id=[1, 2, 3, -4, 5, 10**17], text=TEXTS)
+    simplified = ["We bought it,\n“é”.", *TEXTS[1:]]
+    for suffix in ("csv", "jsonl", "xlsx"):
+        assert export_run(output, f"{folder}/to/all.{suffix}")["rows"] == 6
+
+    rows = read_csv(f"{folder}/to/all.csv")
+    assert list(rows[0]) == ["id", "text", "simplified", "simplify_status", "simplify_confidence"]
+    assert [row["simplified"] for row in rows] == [simplified[0], "'=SUM(A1)", "007", "-5", "", TEXTS[5]]
+
+    rows = [json.loads(line) for line in storage.read_bytes(f"{folder}/to/all.jsonl").splitlines()]
+    assert [(row["text"], row["simplified"]) for row in rows] == list(zip(TEXTS, simplified, strict=True))
+    assert rows[0]["simplify_edits"][0]["replacement"] == "bought"
+
+    sheet = openpyxl.load_workbook(io.BytesIO(storage.read_bytes(f"{folder}/to/all.xlsx"))).active
+    assert [cell.value for cell in sheet["A"]] == ["id", 1, 2, 3, -4, 5, str(10**17)]
+    assert [(cell.value, cell.data_type) for cell in sheet["C"][1:5]] == [(t, "s") for t in simplified[:4]]
+    assert sheet["C7"].value == "a_x0001__x005F_x0041_"
+
+
+def test_values_that_json_lacks_are_written_as_text_or_null(tmp_path):
+    far = pa.array([10**15], pa.timestamp("ms"))
+    other = {"at": far, "day": [datetime.date(2020, 1, 2)], "raw": [b"\xff"], "x": [[float("nan"), 1.5]]}
+    output = run(tmp_path, text=["Go."], **other)
+    for suffix in ("csv", "jsonl", "xlsx"):
+        export_run(output, f"{tmp_path}/all.{suffix}")
+    row = json.loads((tmp_path / "all.jsonl").read_text())
+    assert [row[name] for name in ("day", "raw", "x")] == ["2020-01-02", "/w==", [None, 1.5]]
+    assert read_csv(f"{tmp_path}/all.csv")[0]["x"] == "[null, 1.5]"
+
+
+def test_a_text_that_no_cell_holds_is_refused_and_the_earlier_file_stays(folder):
+    output = run(folder, text=["Go.", "1" * 40_000])
+    storage.write_bytes(f"{folder}/to/all.xlsx", b"old")
+    with pytest.raises(SimpError, match="row 2, column 'text' has more than the 32,767"):
+        export_run(output, f"{folder}/to/all.xlsx")
+    assert toy.contents(f"{folder}/to") == {"all.xlsx": b"old"}
+
+
+def test_a_tree_differs_from_the_one_that_came_in_only_in_prose(folder):
+    files = {
+        "a/b/page.md": "\ufeff---\r\nt: purchased\r\n---\r\nWe *purchased* `purchased`.\r\n".encode(),
+        "wide.html": "<p>We <b>purchased</b> a café.</p>".encode("utf-16"),
+        "empty.md": b"",
+    }
+    for name, content in files.items():
+        storage.write_bytes(f"{folder}/site/{name}", content)
+    toy.run_job(f"{folder}/site", f"{folder}/out")
+    assert export_run(f"{folder}/out", f"{folder}/easy")["files"] == 3
+    assert toy.contents(f"{folder}/easy") == files | {
+        "a/b/page.md": files["a/b/page.md"].replace(b"*purchased*", b"*bought*"),
+        "wide.html": "<p>We <b>bought</b> a café.</p>".encode("utf-16"),
+    }
+    for place in ("site", "site/easy", "out/all.csv"):
+        with pytest.raises(SimpError, match="would write into the run's"):
+            export_run(f"{folder}/out", f"{folder}/{place}")
+
+
+@pytest.mark.parametrize("path", ["../b.md", "a/../../b.md", "/b.md", "", None, "a.md", "link/b.md"])
+def test_a_path_that_is_not_a_new_file_below_the_destination_is_refused_first(tmp_path, path):
+    output = run(tmp_path, path=["a.md", path], text=["Go.", "Stay."])
+    (tmp_path / "easy").mkdir()
+    (tmp_path / "easy/link").symlink_to(tmp_path)
+    with pytest.raises(SimpError, match="row 2: the path"):
+        export_run(output, f"{tmp_path}/easy")
+    assert not (tmp_path / "easy/a.md").exists()
+    assert not (tmp_path / "b.md").exists()
+
+
+def test_several_columns_are_exported_side_by_side(tmp_path, simp, monkeypatch):
+    monkeypatch.setattr("simp_core.cluster.simplify.RayScheduler", lambda *_, **__: toy.InProcess())
+    source = toy.write_lines(tmp_path / "in.csv", ["title,body", "We remit.,<p>You <b>remit</b>.</p>"])
+    flags = ["--model", "copy", "--glossary", toy.write_lines(tmp_path / "g.csv", ["remit,pay"])]
+    assert simp("simplify", source, tmp_path / "out", "--column", "title", "--column", "body", *flags)[0] == 0
+    assert simp("export", tmp_path / "out", tmp_path / "all.csv")[0] == 0
+    [row] = read_csv(f"{tmp_path}/all.csv")
+    assert (row["simplified_title"], row["simplified_body"]) == ("We pay.", "<p>You <b>pay</b>.</p>")
+
+
+def test_an_output_of_the_first_release_is_exported(tmp_path, simp):
+    code, printed, _ = simp("export", STORED, tmp_path / "all.csv", "--json")
+    assert (code, json.loads(printed)["rows"]) == (0, 8)
+    stored = storage.read_table(str(STORED))["simplified"].to_pylist()
+    assert [row["simplified"] for row in read_csv(f"{tmp_path}/all.csv")] == stored
+    for name in ("tree", "all.parquet"):
+        code, _, error = simp("export", STORED, tmp_path / name)
+        assert code != 0
+        assert ".csv, .tsv, .jsonl" in error
