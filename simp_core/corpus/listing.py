@@ -5,15 +5,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from simp_core.corpus import delta
+from simp_core.corpus.readers import DocumentReader, reader_for
 from simp_core.io import storage
 
 _WILDCARD = re.compile(r"[*?\[]")
+_UNDERSCORED = re.compile(r"_(?!temporary$|site$|build$|simp)[a-z][\w.-]*")
 _LITTER = re.compile(r"[_.][^=]*|\..*|~\$.*|.*_\$folder\$|Thumbs\.db|desktop\.ini")
 
 
 def is_marker(name: str) -> bool:
     """Whether a path is one of those that tools leave beside data, such as _SUCCESS or .part.crc."""
     return any(_LITTER.fullmatch(part) for part in name.split("/"))
+
+
+def _is_page(name: str) -> bool:
+    return reader_for(name) is DocumentReader and _is_data_or_log(name)
+
+
+def _is_data_or_log(name: str) -> bool:
+    parts = name.split("/")
+    log = next((place for place, part in enumerate(parts) if part in (delta.LOG, delta.HUDI)), len(parts))
+    # Site generators name pages and their folders so: _index.md, _posts.
+    return not any(_LITTER.fullmatch(part) and not _UNDERSCORED.fullmatch(part) for part in parts[:log])
 
 
 @dataclass(frozen=True)
@@ -24,10 +38,22 @@ class Selection:
     pattern: tuple[str, ...]
 
     def files(self) -> list[storage.Listed]:
-        listed = storage.list_files(
-            self.root, lambda name: not is_marker(name) and _matches(self.pattern, name.split("/"), True)
-        )
-        return [file for file in listed if _matches(self.pattern, file.name.split("/"), False)]
+        listed = storage.list_files(self.root, self._is_wanted)
+        if listed and listed[0].path == self.root:
+            return listed if not self.pattern else []
+        if not self.pattern:
+            listed = delta.live_files(self.root, listed)
+        elif any(delta.LOG in file.name.split("/") for file in listed):
+            # The glob has hidden files that the log names, which is no fault.
+            listed = delta.live_files(self.root, storage.list_files(self.root, _is_data_or_log))
+        selected = [file for file in listed if _matches(self.pattern, file.name.split("/"), False)]
+        return [file for file in selected if not is_marker(file.name) or _is_page(file.name)]
+
+    def _is_wanted(self, name: str) -> bool:
+        parts = name.split("/")
+        if delta.LOG in parts:
+            return _matches(self.pattern, parts[: parts.index(delta.LOG)], True) and _is_data_or_log(name)
+        return _is_data_or_log(name) and _matches(self.pattern, parts, True)
 
     def overlaps(self, path: str) -> bool:
         """Whether a file at `path` would be selected, or the selection lies in that file's folder."""

@@ -4,8 +4,12 @@ from collections import Counter
 from collections.abc import Mapping
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from simp_core.errors import InputError, UnreadableError
+
+# Arrow reads no Parquet schema deeper than 100 nodes, and a list takes two.
+DEEPEST = 32
 
 
 class ConflictError(InputError):
@@ -61,6 +65,17 @@ def plain_type(kind: pa.DataType) -> pa.DataType:
     if pa.types.is_dictionary(kind):
         return kind.value_type
     return pa.large_string() if pa.types.is_string_view(kind) else kind
+
+
+def check_storable(path: str, schema: pa.Schema) -> None:
+    """Refuses columns that a shard could hold but not give back."""
+    for field in schema:
+        buffer = pa.BufferOutputStream()
+        try:
+            pq.write_table(pa.schema([field]).empty_table(), buffer)
+            pq.ParquetFile(pa.BufferReader(buffer.getvalue())).read(use_threads=False)
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(f"{path}: Parquet cannot hold the column '{field.name}': {error}") from None
 
 
 def conform(batch: pa.RecordBatch, schema: pa.Schema, defaults: Mapping[str, object], path: str) -> pa.Table:

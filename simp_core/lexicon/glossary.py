@@ -3,19 +3,24 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
+from unicodedata import combining, normalize
 
 from simp_core.documents.protected import protected_spans
 from simp_core.documents.sentences import Span
 from simp_core.errors import InputError
-from simp_core.io import storage
 from simp_core.languages.registry import language_of
-from simp_core.languages.tokens import Token, tokens
+from simp_core.languages.tokens import Token, keys, tokens
 from simp_core.lexicon.terms import NO_TERMS, Terms
 from simp_core.rules.importing import phrase_key, spaced_phrase
-from simp_core.rules.lists import OMIT, read_list
+from simp_core.rules.lists import OMIT, Replacement, read_list, warn_of_entries
 from simp_core.rules.table import Rule, RuleTable
 
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s$", re.IGNORECASE)
+_SPACES = " \u00a0\u202f"
+_SPACE = re.compile(f"[{_SPACES}]")
+# A replacement looks at no more than this many characters on each side of it.
+_CONTEXT = 80
+_LONGEST_ACRONYM = 5
 
 
 class _Match(NamedTuple):
@@ -25,76 +30,169 @@ class _Match(NamedTuple):
 
 
 class Glossary:
-    """For each hard phrase, its simple one under each tag that it can have. A listed form has the tag ""."""
+    """For each hard phrase, its simple one under each tag that it can have. A listed form has the tag "".
+
+    The time that a sentence takes does not depend on the number of phrases.
+    """
 
     def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
-        listed = {phrase_key(hard): "" if simple == OMIT else spaced_phrase(simple) for hard, simple in pairs}
+        listed: dict[str, str] = {}
+        acronyms = set()
+        for hard, simple in pairs:
+            listed[phrase_key(hard)] = "" if simple == OMIT else spaced_phrase(simple)
+            if _is_acronym_like_a_word(hard):
+                acronyms.add(phrase_key(hard))
         self._forms: dict[str, dict[str, str]] = {hard: {"": simple} for hard, simple in listed.items()}
-        for base in (pair for pair in listed.items() if pair[1]):
+        self._acronyms = set(acronyms)
+        for base in (pair for pair in listed.items() if all(pair)):
             for hard, simple, tag in language_of(base[0]).grammar.inflect_both(*base):
                 if hard not in listed:
                     self._forms.setdefault(hard, {}).setdefault(tag, simple)
+                    self._acronyms.update([hard] if base[0] in acronyms else [])
+        for hard in [hard for hard in self._forms if not hard.isascii() and language_of(hard).writes_spaces]:
+            self._forms.setdefault(" ".join(keys(normalize("NFD", hard))), self._forms[hard])
         self.rules = RuleTable.of(
             Rule(hard, simple, 1)
             for hard, forms in self._forms.items()
-            for simple in {*forms.values()} - {""}
+            for simple in sorted({*forms.values()} - {""})
         )
-        self._longest = max(hard.count(" ") + 1 for hard in self._forms)
+        self._beginnings = {
+            " ".join(words[:count]) for words in map(str.split, self._forms) for count in range(1, len(words))
+        }
 
     @classmethod
     def read(cls, path: str) -> Self:
-        lines = [(number, line) for number, line in enumerate(storage.read_lines(path), 1) if line.strip()]
-        entries = list(read_list(path, lines))
-        if not entries:
+        if not (entries := read_list(path)):
             raise InputError(f"{path}: holds no replacements; give a hard phrase and a simple one a line")
+        warn_of_entries(path, list(_idle(entries)))
         # Of several lines for one phrase, the first holds.
         return cls((entry.hard, entry.simple) for entry in reversed(entries))
 
     def apply(self, text: str, keep: Terms = NO_TERMS, spared: Sequence[Span] = ()) -> tuple[str, list[str]]:
-        """A spaced text with every replacement made, and the phrases that were put in."""
-        matches = list(self._matches(text, [*spared, *keep.spans(text), *protected_spans(text)]))
-        for start, end, simple in reversed(matches):
-            text = _replace(text[:start], text[start:end], simple, text[end:])
-        return text, [match.simple for match in matches if match.simple]
+        """Gives a spaced text with every replacement made, and the phrases that were put in."""
+        matches = list(self._matches(text, keep, spared))
+        return _replace_all(text, matches), [match.simple for match in matches if match.simple]
 
     def uphold(self, text: str, required: Sequence[str], keep: Terms) -> str | None:
         """Applies the glossary to a model's rewrite. None if that lost one of the `required` phrases."""
-        places = [Terms([phrase]).spans(text) for phrase in required]
-        return self.apply(text, keep, [span for own in places for span in own])[0] if all(places) else None
+        places = Terms(required).spans_of_all(text)
+        return None if places is None else self.apply(text, keep, places)[0]
 
-    def _matches(self, text: str, spared: Sequence[Span]) -> Iterator[_Match]:
-        """The longest at each place, from the left."""
-        words, place = tokens(text), 0
-        while place < len(words):
-            lengths = range(min(self._longest, len(words) - place), 0, -1)
-            found = (self._match(words, place, length) for length in lengths)
-            free = (m for m in found if m and not any(a < m.end and m.start < b for a, b in spared))
-            if match := next(free, None):
+    def _matches(self, text: str, keep: Terms, spared: Sequence[Span]) -> Iterator[_Match]:
+        """Gives the longest at each place, from the left."""
+        words = tokens(text)
+        taken = None
+        reached = 0
+        for place, word in enumerate(words):
+            if word.start < reached or not (candidates := self._candidates(text, words, place)):
+                continue
+            taken = taken or _mask(len(text), [*spared, *keep.spans(text), *protected_spans(text)])
+            if match := next((m for m in reversed(candidates) if not any(taken[m.start : m.end])), None):
+                reached = match.end
                 yield match
-            place += sum(word.start < match.end for word in words[place:]) if match else 1
 
-    def _match(self, words: list[Token], place: int, length: int) -> _Match | None:
-        key = " ".join(word.key for word in words[place : place + length])
-        hard = key if key in self._forms else _POSSESSIVE.sub("", key)
-        if not (forms := self._forms.get(hard)):
-            return None
-        before = [word.key for word in words[max(0, place - 4) : place]]
-        grammar = language_of(hard).grammar
+    def _candidates(self, text: str, words: list[Token], place: int) -> list[_Match]:
+        """Gives the matches that start at a word, the shortest first."""
+        found = []
+        key = ""
+        for last in range(place, len(words)):
+            key = f"{key} {words[last].key}" if key else words[last].key
+            hard = key if key in self._forms or "'" not in key else _POSSESSIVE.sub("", key)
+            end = words[last].end - len(key) + len(hard)
+            if hard in self._forms and self._is_whole(hard, text, words[place].start, end):
+                before = [word.key for word in words[max(0, place - 4) : place]]
+                if (simple := self._fitting_form(hard, before)) is not None:
+                    found.append(_Match(words[place].start, end, simple))
+            if key not in self._beginnings:
+                break
+        return found
+
+    def _is_whole(self, hard: str, text: str, start: int, end: int) -> bool:
+        """The word "it" is not the acronym IT, and "cafe" with an accent after it is not "cafe"."""
+        if hard in self._acronyms and not text[start:end].removesuffix("s").isupper():
+            return False
+        return not any(map(combining, text[max(0, start - 1) : start] + text[end : end + 1]))
+
+    def _fitting_form(self, hard: str, before: list[str]) -> str | None:
+        language = language_of(hard)
+        forms, grammar = self._forms[hard], language.grammar
         simple = forms[grammar.likeliest_tag(list(forms), before)]
         if grammar.is_noun_for_verb(hard, simple, before):
             return None
-        return _Match(words[place].start, words[place + length - 1].end - len(key) + len(hard), simple)
+        article, _, rest = simple.partition(" ")
+        # Where no verb could follow, a determiner stands already: "your annuity", "your yearly payment".
+        if (
+            rest
+            and article in language.indefinite_articles
+            and before
+            and not grammar.may_follow("VB", before[-1])
+        ):
+            return rest
+        return simple
 
 
-def _replace(before: str, hard: str, simple: str, after: str) -> str:
+def _is_acronym_like_a_word(hard: str) -> bool:
+    is_short = hard.isupper() and 1 < len(hard) <= _LONGEST_ACRONYM
+    return is_short and hard.isalpha() and language_of(hard).grammar.is_common_word(hard.lower())
+
+
+def _idle(entries: Sequence[Replacement]) -> Iterator[tuple[int, str]]:
+    """Gives the line of each entry that can do nothing, and why."""
+    first: dict[str, Replacement] = {}
+    for entry in entries:
+        earlier = first.setdefault(entry.hard.casefold(), entry)
+        if earlier.simple != entry.simple:
+            yield entry.line, f"'{entry.hard}' is not used, since line {earlier.line} has it too"
+        elif entry.hard.replace(" ", "").isalpha():
+            continue
+        elif protected_spans(entry.hard):
+            yield entry.line, f"'{entry.hard}' matches nothing, since addresses and code are never changed"
+        elif re.search(r"[*(/]|\.\.\.|…", entry.hard):
+            yield entry.line, f"'{entry.hard}' matches only these very characters; give each form a line"
+
+
+def _mask(length: int, spans: Iterable[Span]) -> bytearray:
+    mask = bytearray(length)
+    for start, end in spans:
+        mask[start:end] = b"\1" * (end - start)
+    return mask
+
+
+def _replace_all(text: str, matches: Sequence[_Match]) -> str:
+    """Goes from the right, so that offsets hold. Only a `window` from `offset` on is ever copied."""
+    capitals = sum(map(str.isupper, text)) if matches and text.isupper() else 0
+    finished = []
+    window, offset = "", len(text)
+    for start, end, simple in reversed(matches):
+        earlier = max(0, start - _CONTEXT)
+        window, offset = text[earlier:offset] + window, earlier
+        before, hard, after = window[: start - offset], text[start:end], window[end - offset :]
+        finished.append(after[_CONTEXT:])
+        shouts = hard.isupper() and capitals > sum(map(str.isupper, hard))
+        window = _replace(before, hard, simple, after[:_CONTEXT], shouts=shouts)
+    return "".join([text[:offset], window, *reversed(finished)])
+
+
+def _replace(before: str, hard: str, simple: str, after: str, *, shouts: bool) -> str:
     opens = not re.search(r"\w", before[-3:]) or before.rstrip()[-1] in ".!?"
     if not simple:
-        after = after.lstrip(" ,") if opens or before.endswith(", ") else after.lstrip()
-        before = before if after[:1].isalnum() else before.rstrip(" ,")
+        after_comma = before.rstrip(_SPACES).endswith(",") and before[-1] != ","
+        after = after.lstrip(f"{_SPACES},") if opens or after_comma else after.lstrip()
+        before = before if after[:1].isalnum() else before.rstrip(f"{_SPACES},")
         simple, after = after[:1], after[1:]
-    if shouts := hard.isupper() and (before + after).isupper():
+    is_acronym = hard.isupper() or (len(hard) > 2 and hard.removesuffix("s").isupper())
+    if shouts:
         simple = simple.upper()
-    elif hard[0].isupper() and (opens or not hard.isupper()):
+    elif hard[0].isupper() and (opens or not is_acronym):
         simple = simple[:1].upper() + simple[1:]
-    before = language_of(simple).grammar.before_replacement(before, simple + after, shouted=shouts)
-    return before + simple + after
+    return _agreeing(before, simple, after, shouts=shouts) + simple + after
+
+
+def _agreeing(before: str, simple: str, after: str, *, shouts: bool) -> str:
+    """Gives the text before a replacement, with the right article, and with each kind of space as it was."""
+    spaces = iter(_SPACE.findall(before))
+    grammar = language_of(simple).grammar
+    agreeing = grammar.before_replacement(
+        _SPACE.sub(" ", before), _SPACE.sub(" ", simple + after), shouted=shouts
+    )
+    return re.sub(" ", lambda _: next(spaces, " "), agreeing)

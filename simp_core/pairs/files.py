@@ -8,9 +8,8 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from simp_core.errors import InputError
-from simp_core.io import storage
+from simp_core.io import delimited, storage, tables
 from simp_core.io.aligned import read_aligned
-from simp_core.io.sheets import read_sheet
 from simp_core.languages.registry import detect_language, get_language
 from simp_core.options import LanguageCode
 
@@ -18,6 +17,7 @@ FORMAT_VERSION = 1
 _VERSION_KEY = b"simp.pairs.format_version"
 _COLUMNS = ("source", "target")
 SNOW_COLUMNS = ("#日本語(原文)", "#やさしい日本語")
+_HEADINGS = (_COLUMNS, ("source", "approved"), SNOW_COLUMNS)
 # WikiSplit separates the sentences of a target with this.
 _SENTENCE_MARK = " <::::>"
 
@@ -28,13 +28,23 @@ class Pair(NamedTuple):
 
 
 def read_pairs(path: str) -> list[Pair]:
-    """Pairs from Parquet with the columns `source` and `target`, from a workbook with those or SNOW's, or
-    from the first two columns of TSV."""
-    if path.lower().endswith(".xlsx"):
-        return [Pair(*cells) for _, cells in read_sheet(path, _COLUMNS, SNOW_COLUMNS) if any(cells)]
+    """Reads Parquet or any table with the columns `source` and `target` or `approved`, or with SNOW's.
+
+    Text without such a header has its pairs in the first two columns, with a tab between them.
+    """
     if _is_parquet(path) or storage.is_folder(path):
         return _pairs_of(storage.read_table(path), path)
-    return _read_tsv(path)
+    if tables.is_workbook(path):
+        return _pairs_in(tables.read_columns(path, *_HEADINGS))
+    lines = storage.read_whole_lines(path)
+    if not tables.has_headings(lines, *_HEADINGS):
+        return _read_bare_tsv(lines, path)
+    return _pairs_in(tables.columns_in(lines, path, *_HEADINGS))
+
+
+def _pairs_in(rows: Sequence[tables.Row]) -> list[Pair]:
+    """A row with one side, such as a source that nobody has approved a form for yet, is no pair."""
+    return [Pair(row.cells[0], row.cells[1].replace(_SENTENCE_MARK, "")) for row in rows if all(row.cells)]
 
 
 def read_aligned_pairs(source: str, targets: Sequence[str]) -> list[Pair]:
@@ -92,7 +102,8 @@ def _pairs_of(table: pa.Table, path: str) -> list[Pair]:
     if version := (table.schema.metadata or {}).get(_VERSION_KEY):
         storage.check_version(path, version.decode(), FORMAT_VERSION)
     columns = []
-    for name in _COLUMNS:
+    only_approved = "approved" in table.column_names and "target" not in table.column_names
+    for name in ("source", "approved") if only_approved else _COLUMNS:
         if name not in table.column_names:
             raise InputError(f"{path}: no column '{name}'; it has {', '.join(table.column_names)}")
         values = table[name].to_pylist()
@@ -102,25 +113,14 @@ def _pairs_of(table: pa.Table, path: str) -> list[Pair]:
     return [Pair(*sides) for sides in zip(*columns, strict=True)]
 
 
-def _read_tsv(path: str) -> list[Pair]:
-    pairs: list[Pair] = []
-    columns = [0, 1]
-    rows = [
-        (number, line.split("\t")) for number, line in enumerate(storage.read_lines(path), 1) if line.strip()
-    ]
-    headers = (
-        i for i, (_, row) in enumerate(rows[:10]) if set(_COLUMNS) <= {c.strip('" ').lower() for c in row}
-    )
-    # What stands above a header is a title.
-    for number, row in rows[next(headers, 0) :]:
-        cells = [_unquote(cell) for cell in row]
-        names = [cell.strip().lower() for cell in cells]
-        if set(_COLUMNS) <= set(names):
-            columns = [names.index(name) for name in _COLUMNS]
-        elif len(cells) <= max(columns):
-            raise InputError(f"{path}, line {number}: expected a source and a target with a tab between them")
-        else:
-            pairs.append(Pair(cells[columns[0]], cells[columns[1]].replace(_SENTENCE_MARK, "")))
+def _read_bare_tsv(lines: Sequence[str], path: str) -> list[Pair]:
+    pairs = []
+    for line, cells, _ in delimited.records(lines, delimited.Style("\t", "none"), path):
+        if not cells or not delimited.width(cells):
+            continue
+        if len(cells) < 2:
+            raise InputError(f"{path}, line {line}: expected a source and a target with a tab between them")
+        pairs.append(Pair(_unquote(cells[0]), _unquote(cells[1]).replace(_SENTENCE_MARK, "")))
     return pairs
 
 

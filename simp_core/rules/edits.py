@@ -1,7 +1,10 @@
 """Describes a rewrite as edits of its source, naming the rules that they applied."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
+from operator import itemgetter
 
 from simp_core.languages.base import Language
 from simp_core.languages.tokens import tokens
@@ -18,19 +21,20 @@ def find_edits(source: str, target: str, matches: Sequence[RuleMatch] = ()) -> t
         for use in find_applications(source, target, matches)
         if use.change.old
     ]
+    old_starts, new_starts = (list(accumulate(map(len, pieces), initial=0)) for pieces in (old, new))
     edits = []
     for change in find_changes(old, new):
-        start, new_start = len("".join(old[: change.old.start])), len("".join(new[: change.new.start]))
-        removed = "".join(old[change.old.start : change.old.stop])
-        added = "".join(new[change.new.start : change.new.stop])
-        rules = [
-            str(use.match.rule)
-            for first, last, use in applied
-            if first < start + len(removed) and start < last and use.start <= new_start + len(added)
-        ]
+        start, end = old_starts[change.old.start], old_starts[change.old.stop]
+        new_end = new_starts[change.new.stop]
+        removed, added = source[start:end], target[new_starts[change.new.start] : new_end]
+        first, stop = (
+            bisect_right(applied, start, key=itemgetter(1)),
+            bisect_left(applied, end, key=itemgetter(0)),
+        )
+        rule = next((str(use.match.rule) for _, _, use in applied[first:stop] if use.start <= new_end), None)
         if removed[:1] == added[:1] == " ":
             start, removed, added = start + 1, removed[1:], added[1:]
-        edits.append(Edit(start, start + len(removed), added, rules[0] if rules else None))
+        edits.append(Edit(start, start + len(removed), added, rule))
     return tuple(edits)
 
 
@@ -52,11 +56,15 @@ def edited(source: str, edits: Sequence[Edit]) -> Result:
 
 def _unspace(source: str, spaced: str, edits: Sequence[Edit], language: Language) -> list[Edit]:
     places = [place for place, character in enumerate(source) if not character.isspace()]
+    spaces = [place for place, character in enumerate(spaced) if character == " "]
+    filled = [place for place, character in enumerate(spaced) if not character.isspace()]
     moved = []
     for edit in edits:
-        first, last = (offset - spaced.count(" ", 0, offset) for offset in (edit.start, edit.end))
+        first, last = (offset - bisect_left(spaces, offset) for offset in (edit.start, edit.end))
         end = places[last - 1] + 1 if last else 0
-        before, after = spaced[: edit.start].rstrip()[-1:], spaced[edit.end :].lstrip()[:1]
+        earlier, later = bisect_left(filled, edit.start), bisect_left(filled, edit.end)
+        before = spaced[filled[earlier - 1]] if earlier else ""
+        after = spaced[filled[later]] if later < len(filled) else ""
         # A space at an edge is real only between two characters of another script.
         added = language.unspaced(before + edit.replacement + after)
         added = added[len(before) : len(added) - len(after)]

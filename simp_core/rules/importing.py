@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from simp_core.errors import InputError
-from simp_core.io import storage
+from simp_core.io import storage, tables
 from simp_core.languages.registry import language_of
 from simp_core.languages.tokens import tokens
 from simp_core.rules.lists import OMIT, SCORE, read_list
@@ -44,12 +44,13 @@ def _levelled(hard: str, simple: str, probability: str, cosine: str, level: str,
     return _Line(hard, simple, min(1, float(probability)) if int(simple_level) < int(level) else 0)
 
 
+_CELL = r"[^\t]*"
 # The first line, its number of cells, and how to read them.
 _PUBLISHED: list[tuple[str, int, Callable[..., _Line]]] = [
-    (rf"{SCORE}\t{SCORE}\t\[.*\]\t.*\t.*", 5, _simple_ppdb),
-    (rf"{SCORE}\t\[.*\]\t.*\t.*", 4, _unscored_ppdb),
-    (rf".*\t.*\t{SCORE}\t{SCORE}\t\d\t\d", 6, _levelled),
-    (rf".*\t.*\t{SCORE}\t{SCORE}", 4, _simple_ppdb_plus),
+    (rf"{SCORE}\t{SCORE}\t\[{_CELL}\]\t{_CELL}\t.*", 5, _simple_ppdb),
+    (rf"{SCORE}\t\[{_CELL}\]\t{_CELL}\t.*", 4, _unscored_ppdb),
+    (rf"{_CELL}\t{_CELL}\t{SCORE}\t{SCORE}\t\d\t\d", 6, _levelled),
+    (rf"{_CELL}\t{_CELL}\t{SCORE}\t{SCORE}", 4, _simple_ppdb_plus),
 ]
 
 
@@ -66,10 +67,9 @@ def import_rules(
     """The table, and how many lines were read, dropped for each reason, and added as inflected forms."""
     counts = Counter(dict.fromkeys(("read", "low_score", "unchanged", "forms_clash", "inflected"), 0))
     lines = ((number, line) for number, line in enumerate(_lines(path), 1) if line.strip())
-    head = list(islice(lines, 1))
+    head = [] if tables.is_workbook(path) else list(islice(lines, 1))
     first = head[0][1].rstrip("\r\n") if head else ""
     published = next((form for form in _PUBLISHED if re.fullmatch(form[0], first)), None)
-    lines = (line for line in chain(head, lines))
 
     def kept(parsed: Iterable[_Line]) -> Iterator[Rule]:
         for hard, simple, weight, paraphrase_score, category in parsed:
@@ -86,9 +86,9 @@ def import_rules(
                 yield Rule(hard, simple, weight, 0, None if category == "X" else category)
 
     if published:
-        table = RuleTable.of(kept(_read_published(path, lines, *published[1:])))
+        table = RuleTable.of(kept(_read_published(path, chain(head, lines), *published[1:])))
     else:
-        entries = read_list(path, list(lines))
+        entries = read_list(path, list(_lines(path)) if _is_archive(path) else None)
         rules = list(kept(_Line(e.hard, e.simple, e.weight) for e in entries if e.simple != OMIT))
         table = RuleTable.of(_with_inflections(rules))
         counts["inflected"] = len(table) - len({rule[:2] for rule in rules})
@@ -97,8 +97,12 @@ def import_rules(
     return table, {**counts, "rules": len(table)}
 
 
+def _is_archive(path: str) -> bool:
+    return path.lower().endswith((".tgz", ".tar.gz", ".tar"))
+
+
 def _lines(path: str) -> Iterator[str]:
-    if not path.lower().endswith((".tgz", ".tar.gz", ".tar")):
+    if not _is_archive(path):
         yield from storage.stream_lines(path, storage.detect_encoding(path))
         return
     try:

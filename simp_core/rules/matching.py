@@ -1,13 +1,13 @@
 """Finds the rules that a sentence could use, and those that a rewrite did use."""
 
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import numpy as np
 
 from simp_core.languages.registry import language_of
 from simp_core.languages.tokens import Token, tokens
+from simp_core.rules.alignment import common_runs
 from simp_core.rules.table import Rule, RuleTable, phrase_hash
 
 
@@ -60,23 +60,38 @@ def match_rules(table: RuleTable, sentence: str, limit: int | None = None) -> li
 
 
 def find_changes(source: Sequence[str], target: Sequence[str]) -> list[Change]:
-    operations = SequenceMatcher(None, source, target, autojunk=False).get_opcodes()
-    return [Change(range(a, b), range(c, d)) for kind, a, b, c, d in operations if kind != "equal"]
+    """Gives the stretches that differ, in order. Its time grows about in step with the tokens."""
+    changes = []
+    old = new = 0
+    for old_start, new_start, length in [*common_runs(source, target), (len(source), len(target), 0)]:
+        if old < old_start or new < new_start:
+            changes.append(Change(range(old, old_start), range(new, new_start)))
+        old, new = old_start + length, new_start + length
+    return changes
 
 
 def find_applications(source: str, target: str, matches: Sequence[RuleMatch]) -> list[Application]:
     """The matches whose hard side gave way to their simple side, at the same place."""
+    if not matches:
+        return []
+    starting: dict[int, list[int]] = {}
+    for index, match in enumerate(matches):
+        for place in match.places:
+            starting.setdefault(place, []).append(index)
+    lengths = [match.rule.hard.count(" ") + 1 for match in matches]
+    longest = max(lengths)
     new_tokens = tokens(target)
     applications = []
     for change in find_changes([token.key for token in tokens(source)], [token.key for token in new_tokens]):
-        for match in matches:
-            length = match.rule.hard.count(" ") + 1
-            if any(change.old.start - length < place < change.old.stop for place in match.places):
-                start = _find_phrase(
-                    [token.key for token in tokens(match.rule.simple)], new_tokens, change.new
-                )
-                if start is not None:
-                    applications.append(Application(match, change, start))
+        first = change.old.start
+        near = range(first - longest + 1, change.old.stop)
+        touched = {
+            index for place in near for index in starting.get(place, ()) if first - lengths[index] < place
+        }
+        for match in (matches[index] for index in sorted(touched)):
+            start = _find_phrase([token.key for token in tokens(match.rule.simple)], new_tokens, change.new)
+            if start is not None:
+                applications.append(Application(match, change, start))
     return applications
 
 

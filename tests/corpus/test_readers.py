@@ -42,8 +42,8 @@ def json_lines(end="\n"):
 def read(folder, name, content, **request):
     (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     toy.run_job(folder / name, folder / "out", shard_rows=2, **request)
-    added = ["simplified", "simplify_status", "simplify_edits"]
-    return pq.read_table(folder / "out").drop_columns(added).to_pylist()
+    output = pq.read_table(folder / "out")
+    return output.select([name for name in output.column_names if not name.startswith("simplif")]).to_pylist()
 
 
 SAVED = {
@@ -66,6 +66,10 @@ SAVED = {
     "unpacked by the browser.csv.gz": table(),
     "a.jsonl.zst": pa.compress(json_lines().encode(), "zstd", asbytes=True),
     "windows.jsonl": json_lines("\r\n\r\n").encode("utf-8-sig"),
+    "array.json": json.dumps(ROWS, indent=1),
+    "array on one line.json": json.dumps(ROWS),
+    "jq.json": "".join(json.dumps(row, indent=2) + "\n" for row in ROWS),
+    "spark.csv": table().replace('""no; thanks""', r"\"no; thanks\""),
     "powershell.json": json_lines("\r\n").encode("utf-16"),
 }
 
@@ -108,7 +112,7 @@ def test_rows_are_read_as_written(tmp_path, name, content, expected):
         ("a.txt", "Заседание перенесено на неделю.\n".encode("cp1251"), "line 1: not UTF-8"),
         ("a.txt.gz", gzip.compress(b"One.\n" * 99)[:-9], "a.txt.gz: cannot be read"),
         ("a.txt.zst", b"\x28\xb5\x2f\xfd" + b"\xff" * 20, "a.txt.zst: cannot be read"),
-        ("a.json", '[\n{"text": "One."}\n]', "line 1: not a JSON object"),
+        ("a.json", '[\n{"text": "One."},\n{"te', "line 3: not valid JSON: the file ends too soon"),
         ("a.jsonl", '{"text": "a", "n": 1}\n\n{"text": "b", "n": "2"}', "line 3: 'n' does not fit"),
         ("a.jsonl", '{"text": "\\ud800"}', "line 1: 'text' does not fit"),
         ("a.jsonl", '{"text": 5}', "holds int64, not text"),

@@ -4,36 +4,42 @@ from collections.abc import Callable, Iterator
 
 import pyarrow as pa
 
-from simp_core.corpus.readers.reader import BATCH_BYTES, BATCH_ROWS, Dialect, Reader, Survey
+from simp_core.corpus.readers import pandas_index
+from simp_core.corpus.readers.reader import BATCH_BYTES, BATCH_ROWS, BadRow, Dialect, Reader, Survey
+from simp_core.corpus.schemas import plain_type
 from simp_core.errors import UnreadableError
 from simp_core.io import storage
 
 
 class ParquetReader(Reader):
-    def detect(self, column: str, encoding: str | None) -> Dialect:
-        return Dialect(column)
+    def detect(self, asked: Dialect) -> Dialect:
+        return Dialect(asked.columns)
 
     def survey(self, dialect: Dialect) -> Survey:
         try:
             with storage.open_parquet(self.path) as parquet:
-                metadata, schema = parquet.metadata, parquet.schema_arrow.remove_metadata()
+                metadata, stored = parquet.metadata, parquet.schema_arrow
+                paths = [metadata.schema.column(leaf).path for leaf in range(metadata.num_columns)]
         except UnreadableError as error:
             if self.path.lower().endswith((".parquet", ".pq")):
                 raise
             raise UnreadableError(
-                f"{error} (a file is taken for Parquet unless it is named .csv, .tsv, .jsonl or .txt)"
+                f"{error} (a file is taken for Parquet unless it is named "
+                ".csv, .tsv, .jsonl, .json, .xlsx, .txt, .html or .md)"
             ) from None
-        if not metadata.num_rows and dialect.column not in schema.names:
+        if not metadata.num_rows and not set(dialect.columns) <= set(stored.names):
             return Survey(dialect, pa.schema([]), 0, 0, 0)
-        column = self.find_column(schema.names, dialect.column)
-        leaves = [leaf for leaf in range(metadata.num_columns) if metadata.schema.column(leaf).path == column]
+        columns = self.find_columns(stored.names, dialect.columns)
+        leaves = [leaf for leaf, path in enumerate(paths) if path in columns]
         groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
         text_bytes = sum(group.column(leaf).total_uncompressed_size for group in groups for leaf in leaves)
         total_bytes = sum(group.total_byte_size for group in groups)
-        return Survey(Dialect(column), schema, metadata.num_rows, text_bytes, total_bytes)
+        schema = pandas_index.schema_with_index(stored, metadata.num_rows)
+        return Survey(Dialect(columns), schema, metadata.num_rows, text_bytes, total_bytes)
 
     def batches(self, dialect: Dialect, needed: Callable[[], int]) -> Iterator[tuple[int, pa.RecordBatch]]:
         with storage.open_parquet(self.path) as parquet:
+            counted = pandas_index.counted_index(parquet.schema_arrow, parquet.metadata.num_rows)
             end = 0
             for index in range(parquet.num_row_groups):
                 group = parquet.metadata.row_group(index)
@@ -41,8 +47,36 @@ class ParquetReader(Reader):
                 rows = min(BATCH_ROWS, 1 + BATCH_BYTES * group.num_rows // max(1, group.total_byte_size))
                 if end <= needed():
                     continue
-                for batch in parquet.iter_batches(rows, row_groups=[index], use_threads=False):
+                for batch in parquet.iter_batches(max(1, rows), row_groups=[index], use_threads=False):
+                    if counted:
+                        values = counted.values[position : position + len(batch)]
+                        batch = batch.append_column(counted.name, pa.array(values, pa.int64()))
                     yield position, batch
                     position += len(batch)
                     if end <= needed():
                         break
+
+
+def without_bad_text(batch: pa.RecordBatch, path: str, first: int) -> tuple[pa.RecordBatch, list[BadRow]]:
+    """Takes out the rows with text that is not UTF-8, as Spark may write it. `first` rows came before."""
+    bad_rows: dict[int, BadRow] = {}
+    for field, column in zip(batch.schema, batch.columns, strict=True):
+        if plain_type(field.type) not in (pa.string(), pa.large_string()) or _is_valid(column):
+            continue
+        for place, content in enumerate(column.cast(pa.large_binary()).to_pylist()):
+            if content and content.decode(errors="ignore").encode() != content:
+                cause = f"column '{field.name}' is not UTF-8 text"
+                bad_rows.setdefault(place, BadRow(path, first + place + 1, cause, content))
+    if not bad_rows:
+        return batch, []
+    return batch.filter(pa.array(place not in bad_rows for place in range(len(batch)))), sorted(
+        bad_rows.values()
+    )
+
+
+def _is_valid(column: pa.Array) -> bool:
+    try:
+        column.validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True

@@ -11,12 +11,12 @@ import pyarrow.fs as pafs
 import pyarrow.parquet as pq
 
 from simp_core.errors import InputError
-from simp_core.io.storage.operations import open_binary, read_bytes, reading, write_bytes
+from simp_core.io.storage.operations import list_files, open_binary, read_bytes, reading, write_bytes
 from simp_core.io.storage.paths import S3, absolute, is_remote
 
 
 def locate(path: str) -> tuple[pafs.FileSystem, str]:
-    """The Arrow filesystem of a path, and the path inside it."""
+    """Gives the Arrow filesystem of a path, and the path inside it. Only Ray Train needs one."""
     path = absolute(path)
     if not is_remote(path):
         return pafs.LocalFileSystem(), path
@@ -28,7 +28,7 @@ def locate(path: str) -> tuple[pafs.FileSystem, str]:
 def read_json(path: str) -> dict[str, Any]:
     try:
         values = json.loads(read_bytes(path))
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
     if not isinstance(values, dict):
         raise InputError(f"{path}: expected a JSON object")
@@ -43,13 +43,19 @@ def write_json(path: str, values: dict[str, Any]) -> None:
 def open_parquet(path: str) -> Iterator[pq.ParquetFile]:
     """Its batches are read a page at a time, however large a row group is."""
     with open_binary(path) as file:
-        yield pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+        # Spark's timestamps hold microseconds, and far dates do not fit into nanoseconds.
+        yield pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False, coerce_int96_timestamp_unit="us")
 
 
 def read_table(path: str) -> pa.Table:
+    """Reads a Parquet file, or those of a folder in the order of their names."""
+    files = list_files(path, lambda name: not any(part.startswith(("_", ".")) for part in name.split("/")))
+    tables = []
+    for file in files:
+        with open_parquet(file.path) as parquet:
+            tables.append(parquet.read(use_threads=False))
     with reading(path):
-        filesystem, inner = locate(path)
-        return pq.read_table(inner, filesystem=filesystem)
+        return pa.concat_tables(tables, promote_options="permissive") if tables else pa.table({})
 
 
 def write_table(path: str, table: pa.Table) -> None:

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import ssl
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
@@ -26,6 +27,7 @@ _LOST_CONNECTION = (
     exceptions.HTTPClientError,
     exceptions.IncompleteReadError,
     urllib3.exceptions.HTTPError,
+    ssl.SSLError,
 )
 _PASSING_CODES = ("RequestTimeout", "ConditionalRequestConflict", "InternalError", "SlowDown")
 _T = TypeVar("_T")
@@ -53,7 +55,8 @@ def _may_pass(error: BaseException) -> bool:
     if isinstance(error, exceptions.ClientError):
         code = error.response["Error"].get("Code")
         return _status(error) in (408, 429, 500, 502, 503, 504) or code in _PASSING_CODES
-    return isinstance(error, _LOST_CONNECTION) and not isinstance(error, exceptions.SSLError)
+    # A handshake that breaks off may go well next time, but a certificate that is refused will not.
+    return isinstance(error, _LOST_CONNECTION) and "CERTIFICATE_VERIFY_FAILED" not in str(error)
 
 
 def _request(path: str, send: Callable[[Any], _T]) -> _T:

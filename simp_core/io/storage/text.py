@@ -6,6 +6,7 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import IO, BinaryIO
 
 import charset_normalizer
@@ -14,28 +15,34 @@ from smart_open.compression import compression_wrapper
 from simp_core.errors import UnreadableError
 from simp_core.io.storage.operations import open_binary
 
-GUESSED = "cp1252"
+# The encodings that simp promises, the likeliest first.
+_ENCODINGS = ("utf_8", "utf_16", "utf_32", "cp1252", "cp932", "utf_16_le", "utf_16_be")
+# Nothing in a file proves one of these, so the user is told of them.
+_GUESSES = {"cp1252": "Windows-1252", "cp932": "Shift JIS", "utf-16-le": "UTF-16", "utf-16-be": "UTF-16"}
 _BLOCK = 1 << 20
+LONGEST_LINE = 1 << 27
 _COMPRESSIONS = {
     ".gz": rb"\x1f\x8b",
     ".bz2": rb"BZh\d(?:1AY|\x17rE)",
     ".xz": rb"\xfd7zXZ",
     ".zst": rb"\x28\xb5\x2f\xfd",
 }
-_UNICODE = {
-    "utf-32": rb"\xff\xfe\0\0|\0\0\xfe\xff",
-    "utf-16": rb"\xff\xfe|\xfe\xff",
-    "utf-8": rb"\xef\xbb\xbf",
-    "utf-16-le": rb"[^\0]\0[^\0]\0",
-    "utf-16-be": rb"\0[^\0]\0[^\0]",
-}
-_UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}")
-# This handler leaves a NUL, so that the line with the fault can be named.
-codecs.register_error("simp_undecodable", lambda error: ("\0", getattr(error, "end", 0)))
+_WHOLE_CHARACTER = re.compile(rb"[^\xd8-\xdb][\0-\x3f]")
+_KEPT_BYTES = re.compile("([\udc00-\udcff]+)")
+_FIRST_KEPT = 0xDC00
+
+
+def _keep_bytes(error: UnicodeError) -> tuple[str, int]:
+    """Like Python's surrogateescape, which does not take the low bytes of UTF-16."""
+    assert isinstance(error, UnicodeDecodeError)
+    return "".join(chr(_FIRST_KEPT + byte) for byte in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error("simp_keep_bytes", _keep_bytes)
 
 
 @contextmanager
-def _decompressed(path: str) -> Iterator[BinaryIO]:
+def open_decompressed(path: str) -> Iterator[BinaryIO]:
     with open_binary(path, 4 * _BLOCK) as file:
         start = file.read(8)
         file.seek(0)
@@ -50,44 +57,96 @@ def _decompressed(path: str) -> Iterator[BinaryIO]:
                 raise OSError(str(error)) from error
 
 
+def encoding_of(content: bytes) -> str:
+    """Gives the likeliest promised encoding that fits. If none does, reading as UTF-8 names the line."""
+    fitting = charset_normalizer.from_bytes(content, cp_isolation=[*_ENCODINGS], preemptive_behaviour=False)
+    names = [name for match in fitting for name in match.could_be_from_charset]
+    return codecs.lookup(min(names, key=_ENCODINGS.index, default="utf_8")).name
+
+
 def detect_encoding(path: str) -> str:
-    """A form of Unicode, or Windows-1252 if the first block that is not ASCII reads well only in that."""
-    with _decompressed(path) as stream:
-        block = stream.read(_BLOCK)
-        if found := [name for name, start in _UNICODE.items() if re.match(start, block)]:
-            return found[0]
-        while block and block.isascii():
-            block = stream.read(_BLOCK)
-        block += stream.readline(_BLOCK)
-    if block.isascii() or _UTF8_SEQUENCE.search(block):
-        return "utf-8"
-    return GUESSED if charset_normalizer.from_bytes(block, cp_isolation=[GUESSED]).best() else "utf-8"
+    """Gives the encoding of a file, which may be too large to look at whole."""
+    with open_decompressed(path) as stream:
+        return encoding_of(_sample(stream))
 
 
-def warn_of_guess(path: str) -> None:
-    logging.getLogger(__name__).warning("%s: not UTF-8, so read as Windows-1252", path)
+def _sample(stream: IO[bytes]) -> bytes:
+    """Gives the first block that is not ASCII, or else the last, and goes on to the end of a character."""
+    block = stream.read(_BLOCK)
+    while block.isascii() and (following := stream.read(_BLOCK)):
+        block = following
+    sample = bytearray(block)
+    while len(sample) < 2 * _BLOCK and not _WHOLE_CHARACTER.fullmatch(sample[-2:]):
+        if not (following := stream.read(4)):
+            break
+        sample += following
+    return bytes(sample)
+
+
+def is_guess(encoding: str | None) -> bool:
+    return encoding in _GUESSES
+
+
+def warn_of_guess(path: str, encoding: str) -> None:
+    logging.getLogger(__name__).warning("%s: not UTF-8, so read as %s", path, _GUESSES[encoding])
 
 
 def read_lines(path: str) -> list[str]:
-    """All lines, without their ends."""
-    if (encoding := detect_encoding(path)) == GUESSED:
-        warn_of_guess(path)
-    return [line.rstrip("\r\n") for line in stream_lines(path, encoding)]
+    """Gives all lines, without their ends."""
+    return [line.rstrip("\r\n") for line in read_whole_lines(path)]
 
 
-def stream_lines(path: str, encoding: str | None, advice: str = "") -> Iterator[str]:
-    with _decompressed(path) as stream:
-        yield from decode_lines(stream, path, encoding, advice)
+def read_whole_lines(path: str) -> list[str]:
+    """Gives all lines, with their ends."""
+    if is_guess(encoding := detect_encoding(path)):
+        warn_of_guess(path, encoding)
+    return list(stream_lines(path, encoding))
 
 
-def decode_lines(stream: IO[bytes], path: str, encoding: str | None, advice: str = "") -> Iterator[str]:
-    """Lines with their ends, which are LF, CRLF or CR."""
-    for number, line in enumerate(io.TextIOWrapper(stream, encoding, "simp_undecodable", newline=""), 1):
-        if "\0" in line:
-            raise UnreadableError(
-                f"{path}, line {number}: not {str(encoding).upper()} text, or holds a NUL; "
-                f"save the file as UTF-8{advice}"
-            )
-        # Files that were joined have a byte-order mark where each began.
-        if line := line.removeprefix("\ufeff"):
-            yield line
+def stream_lines(path: str, encoding: str | None) -> Iterator[str]:
+    with open_decompressed(path) as stream:
+        yield from decode_lines(stream, path, encoding)
+
+
+def decode_lines(stream: IO[bytes], path: str, encoding: str | None) -> Iterator[str]:
+    """Gives lines with their ends, which are LF, CRLF or CR. A line that is not text is an error."""
+    for number, line in enumerate(_lines(stream, path, encoding), 1):
+        if fault := encoding_fault(line, encoding):
+            raise UnreadableError(f"{path}, line {number}: {fault}")
+        yield line
+
+
+def stream_any_lines(path: str, encoding: str | None) -> Iterator[str]:
+    """Gives even the lines that are not text, which `encoding_fault` tells and `bytes_of` restores."""
+    with open_decompressed(path) as stream:
+        yield from _lines(stream, path, encoding)
+
+
+def _lines(stream: IO[bytes], path: str, encoding: str | None) -> Iterator[str]:
+    text = io.TextIOWrapper(stream, encoding, "simp_keep_bytes", newline="")
+    try:
+        for number, line in enumerate(iter(partial(text.readline, LONGEST_LINE), ""), 1):
+            if len(line) == LONGEST_LINE:
+                raise UnreadableError(f"{path}, line {number}: is longer than {LONGEST_LINE:,} characters")
+            # Files that were joined have a byte-order mark where each began.
+            if line := line.removeprefix("\ufeff"):
+                yield line
+    except UnicodeError as error:
+        raise UnreadableError(f"{path}: not {str(encoding).upper()} text: {error}") from None
+
+
+def encoding_fault(line: str, encoding: str | None) -> str | None:
+    """Says why a line is not text, if it is not."""
+    if "\0" in line or (not line.isascii() and _KEPT_BYTES.search(line)):
+        return f"not {str(encoding).upper()} text, or holds a NUL; save the file as UTF-8"
+    return None
+
+
+def bytes_of(text: str, encoding: str | None) -> bytes:
+    """Gives the bytes that lines were read from. UTF-16 and UTF-32 come back in little-endian order."""
+    encoder = codecs.getincrementalencoder(encoding or "utf-8")("replace")
+    encoder.encode("")  # This takes the byte-order mark.
+    return b"".join(
+        bytes(ord(character) - _FIRST_KEPT for character in part) if place % 2 else encoder.encode(part)
+        for place, part in enumerate(_KEPT_BYTES.split(text))
+    )
