@@ -12,7 +12,7 @@ from simp_core.languages.registry import get_language
 from simp_core.model import folder as model_folder
 from simp_core.model.description import Description, PretrainedSettings
 from simp_core.options import LanguageCode, Settings
-from simp_core.training.recipe_files import read_values
+from simp_core.training.recipe_files import merge, read_values
 
 
 class PairsFile(Settings):
@@ -82,9 +82,12 @@ class Recipe(Settings):
     @model_validator(mode="before")
     @classmethod
     def _take_from_start(cls, values: Any) -> Any:
-        """A recipe that names no backbone gets the `model` keys, rules and vocabulary of `start_from`."""
+        """A recipe that names no backbone gets the `model` keys, rules and vocabulary of `start_from`.
+
+        Its own `model` keys replace those one by one, at any depth.
+        """
         start, own = values.get("start_from"), values.get("model") or {}
-        if not (isinstance(start, str) and isinstance(own, dict)) or "backbone" in own:
+        if not (isinstance(start, str) and isinstance(own, dict)) or _names_backbone(own):
             return values
         folder = model_folder.find_model(start)
         names = {"rules": model_folder.RULES, "vocabulary": model_folder.VOCABULARY}
@@ -92,7 +95,7 @@ class Recipe(Settings):
             key: path for key, name in names.items() if storage.is_file(path := storage.join(folder, name))
         }
         theirs = model_folder.read_description(folder).model_dump()
-        return {**files, **values, "model": {**theirs, **own}}
+        return {**files, **values, "model": merge(theirs, own)}
 
     @field_validator("pairs", mode="before")
     @classmethod
@@ -125,3 +128,9 @@ class Recipe(Settings):
         for holder, key in places:
             holder[key] = holder[key] and storage.absolute(holder[key])
         return self.model_validate(values)
+
+
+def _names_backbone(model: dict[str, Any]) -> bool:
+    """Keys such as `dropout` alone only change a backbone."""
+    backbone = model.get("backbone", {})
+    return not isinstance(backbone, dict) or "name" in backbone or "kind" in backbone

@@ -201,3 +201,15 @@ def test_a_recipe_without_a_backbone_keeps_all_that_its_start_knows(recipe_file,
     assert model.description == start.description.model_copy(update={"beam_size": 3})
     assert start.memory.filled.any()
     torch.testing.assert_close(model.state_dict(), start.state_dict())
+
+
+def test_a_nested_key_changes_only_itself_in_the_model_to_start_from(recipe_file, fluent_model):
+    changes = {"memory": {"hide": 0.3}, "levels": {"strong": {"length": 0.5}}, "backbone": {"dropout": 0.1}}
+    values = Recipe.read(recipe_file).model_dump() | {"start_from": fluent_model, "model": changes}
+    expected = open_model(fluent_model).description.model_dump()
+    assert (expected["memory"]["layer"], expected["levels"]["strong"]["split_over"]) == (2, 20)
+    expected["memory"]["hide"] = 0.3
+    expected["levels"]["strong"]["length"] = 0.5
+    expected["backbone"]["dropout"] = 0.1
+    assert Recipe.parse(values, "tuning").model.model_dump() == expected
+    assert Recipe.parse(values | {"model": {"memory": None}}, "tuning").model.memory is None
