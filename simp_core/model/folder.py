@@ -1,6 +1,7 @@
 """The model folder: saving a model, and reading it back to train or to simplify."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -107,8 +108,17 @@ def read_description(folder: str) -> Description:
 
 def fingerprint(folder: str) -> str:
     """Changes whenever the model does. The description names the backbone's revision or checksum."""
+    return _digest(folder, _FILES)
+
+
+def trained_fingerprint(folder: str) -> str:
+    """Leaves out the lexicon and the judge, which a run that starts from this model does not use."""
+    return _digest(folder, [name for name in _FILES if name not in (LEXICON, JUDGE)])
+
+
+def _digest(folder: str, names: Sequence[str]) -> str:
     digest = hashlib.sha256()
-    for name in (*_FILES, pretrained.TOKENIZER):
+    for name in (*names, pretrained.TOKENIZER):
         if storage.is_file(path := storage.join(folder, name)):
             digest.update(hashlib.sha256(storage.read_bytes(path)).digest())
     return digest.hexdigest()

@@ -1,5 +1,6 @@
 """The work of a sweep: training a model, and scoring a cell. Neither is done twice."""
 
+import itertools
 import time
 from typing import Any
 
@@ -9,11 +10,13 @@ from simp_core.evaluation.compare import Scoring, compare
 from simp_core.evaluation.testset import TestSet
 from simp_core.io import storage
 from simp_core.loading import Loaded, check_language
+from simp_core.model.folder import find_model, trained_fingerprint
 from simp_core.simplifier import Simplifier
 from simp_core.sweeps.recipe import Cell
 from simp_core.training.baselines import BaselineRecipe, train_baseline
 from simp_core.training.loop import train_alone
 from simp_core.training.recipe import Recipe
+from simp_core.training.run import RECORD, OtherRunError
 
 FORMAT_VERSION = 1
 _TRAINED, _RESULT, _OUTPUTS = "trained.json", "result.json", "outputs.txt"
@@ -25,8 +28,25 @@ def train(recipe: Recipe | BaselineRecipe) -> None:
         if isinstance(recipe, BaselineRecipe):
             train_baseline(recipe)
         else:
-            train_alone(recipe)
+            _train_neural(recipe)
         _record(path, key, {})
+
+
+def _train_neural(recipe: Recipe) -> None:
+    """Resumes the run if its checkpoints still fit the recipe. Otherwise it is set aside, and begun anew."""
+    try:
+        train_alone(recipe)
+    except OtherRunError:
+        _set_aside(recipe.output)
+        train_alone(recipe)
+
+
+def _set_aside(run: str) -> None:
+    names = (f"{run}.replaced-{number}" for number in itertools.count(1))
+    target = next(name for name in names if not storage.is_folder(name))
+    # The record goes last: while it is there, the checkpoints that are left are known not to fit.
+    for file in sorted(storage.list_files(run), key=lambda file: file.name == RECORD):
+        storage.move(file.path, storage.join(target, file.name))
 
 
 def score(cell: Cell) -> dict[str, float]:
@@ -57,17 +77,24 @@ def score(cell: Cell) -> dict[str, float]:
 
 
 def _recipe_key(recipe: Recipe | BaselineRecipe) -> str:
-    """Changes with the recipe and with the files that it names."""
+    """Changes with the recipe, and with the files, folders and model that it names."""
+    values = recipe.model_dump(exclude_defaults=True, exclude={"output"})
+    if start := values.get("start_from"):
+        values["start_from"] = trained_fingerprint(find_model(start))
+    return digest(_contents(values))
 
-    def contents(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: contents(part) for key, part in value.items() if key != "output"}
-        if isinstance(value, list):
-            return [contents(part) for part in value]
-        is_file = isinstance(value, str) and "/" in value and storage.is_file(value)
-        return storage.checksum(value) if is_file else value
 
-    return digest(contents(recipe.model_dump(exclude_defaults=True)))
+def _contents(value: Any) -> Any:
+    """Replaces each absolute path by the checksums of what lies there."""
+    if isinstance(value, dict):
+        return {key: _contents(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_contents(part) for part in value]
+    if not isinstance(value, str) or "/" not in value:
+        return value
+    if storage.is_folder(value):
+        return {file.name: storage.checksum(file.path) for file in storage.list_files(value)}
+    return storage.checksum(value) if storage.is_file(value) else value
 
 
 def _recorded(path: str, key: str) -> dict[str, float] | None:

@@ -11,6 +11,7 @@ from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model import folder as model_folder
 from simp_core.model.backbones.pretrained import WEIGHTS
 from simp_core.model.building import find_backbone
+from simp_core.model.checksums import crc32
 from simp_core.model.description import PretrainedSettings
 from simp_core.training.checkpoints import PROGRESS, read_progress, save_checkpoint
 from simp_core.training.recipe import Recipe
@@ -18,8 +19,7 @@ from simp_core.training.start import first_model, read_schedule, seen_words
 from simp_core.training.trainer import Trainer
 
 FORMAT_VERSION = 1
-CHECKPOINTS, START = "checkpoints", "start"
-_RECORD = "run.json"
+CHECKPOINTS, START, RECORD = "checkpoints", "start", "run.json"
 # What shapes the weights. Levels or precision, say, may be changed on a run that has begun.
 _FIXED = (
     "batch_size",
@@ -33,6 +33,10 @@ _FIXED = (
     "seed",
 )
 _FIXED_IN_MODEL = ("language", "memory", "controls", "names", "shortlist", "max_tokens")
+
+
+class OtherRunError(InputError):
+    """The output holds checkpoints that were trained on other data, or in another way."""
 
 
 def open_run(recipe: Recipe) -> Recipe:
@@ -54,13 +58,16 @@ def open_run(recipe: Recipe) -> Recipe:
         "pairs": read_schedule(recipe).fingerprint(),
         "rules": recipe.rules and storage.checksum(recipe.rules),
         "start_from": recipe.start_from
-        and model_folder.fingerprint(model_folder.find_model(recipe.start_from)),
+        and model_folder.trained_fingerprint(model_folder.find_model(recipe.start_from)),
         "word_vectors": recipe.word_vectors and recipe.word_vectors.rpartition("/")[2],
         "model.backbone": recipe.model.backbone.model_dump(exclude={"name"}),
         **{f"model.{key}": values["model"][key] for key in _FIXED_IN_MODEL},
         **{key: values[key] for key in _FIXED},
     }
-    record = storage.join(recipe.output, _RECORD)
+    # Only a run's start needs the vectors, so it resumes without their file.
+    if recipe.word_vectors and storage.is_file(recipe.word_vectors):
+        identity["word_vectors content"] = crc32(recipe.word_vectors)
+    record = storage.join(recipe.output, RECORD)
     if storage.is_file(record) and saved_steps(recipe.output):
         _check_identity(record, identity)
     else:
@@ -81,7 +88,7 @@ def _check_identity(path: str, identity: dict[str, Any]) -> None:
     storage.check_version(path, recorded.get("format_version"), FORMAT_VERSION)
     if changed := [key for key, value in identity.items() if recorded.get(key, value) != value]:
         output = path.rpartition("/")[0]
-        raise InputError(
+        raise OtherRunError(
             f"{output} holds a run with other {', '.join(changed)}; give this one another output"
         )
 

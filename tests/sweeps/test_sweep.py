@@ -7,11 +7,13 @@ import toy
 import yaml
 
 from simp_core import SimpError
-from simp_core.model.folder import fingerprint
+from simp_core.model.folder import fingerprint, save_model
+from simp_core.pairs.files import Pair, write_pairs
 from simp_core.sweeps import cells, results
 from simp_core.sweeps.recipe import Sweep
 from simp_core.training import loop
 from simp_core.training.recipe import Recipe
+from simp_core.training.start import first_model
 
 LSTM = {"language": "ja", "backbone": {"kind": "lstm", "layers": 1, "width": 16}, "memory": None}
 
@@ -126,3 +128,28 @@ def test_a_run_in_one_process_that_is_stopped_ends_like_one_that_is_not(tmp_path
         loop.train_alone(broken)
     assert fingerprint(loop.train_alone(broken)) == expected
     assert steps == [0, 1, 2, 3, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("changed", ["folder of pairs", "word vectors", "start"])
+def test_a_model_is_trained_again_when_any_data_of_its_recipe_changes(tmp_path, values, changed):
+    def write_data(version):
+        if changed == "folder of pairs":
+            write_pairs(f"{tmp_path}/pairs.parquet/0.parquet", [Pair(*p) for p in toy.JA_PAIRS[version::2]])
+            return {"pairs": f"{tmp_path}/pairs.parquet"}
+        if changed == "word vectors":
+            lines = [word + f" 0.{version} 0.{number}" * 8 for number, word in enumerate("はを")]
+            return {"word_vectors": toy.write_lines(tmp_path / "vectors", lines)}
+        start = Recipe.read(f"{tmp_path}/lstm.yaml", [f"seed={version}"])
+        save_model(first_model(start), f"{tmp_path}/start")
+        return {"start_from": f"{tmp_path}/start"}
+
+    def train(version):
+        train = values["train"] | {"recipe": f"{tmp_path}/lstm.yaml", "steps": "{steps}"}
+        train |= {"pairs": f"{tmp_path}/270.tsv"} | write_data(version)
+        [cell] = Sweep.parse(values | {"grid": {"steps": [1]}, "train": train}, "sweep").cells()
+        cells.train(cell.train)
+        return fingerprint(cell.options.model)
+
+    first = train(0)
+    assert train(1) != first
+    assert fingerprint(f"{tmp_path}/sweep/runs/steps=1.replaced-1/model") == first
