@@ -10,7 +10,6 @@ from pathlib import Path
 from prose import sentence_key, sentences_of
 
 from simp_core.io import storage
-from simp_core.languages.registry import get_language
 from simp_core.languages.suggestions import Suggestion
 from simp_core.lexicon.lists import NO_LISTS
 from simp_core.model.folder import LEXICON, find_model, read_model
@@ -45,33 +44,46 @@ def write_labels(language: str, part: str, labels: Labels) -> None:
 
 
 def suggest(
-    model: str, sentences: Sequence[str], *, margins: bool, rewording: bool
+    model: str, sentences: Sequence[str], *, rewording: bool, relaxed: bool = False
 ) -> list[list[Suggestion]]:
-    """Gives all that the model's judge would be shown."""
+    """Gives what the model's judge would be shown, less the margins. `relaxed` ignores `not` conditions."""
     folder = find_model(model)
     caution = Caution(min_confidence=1, min_easier=0, rewording=rewording)
-    judge = EditJudge(JudgeSettings(levels={"medium": caution}, margins=margins), {})
+    judge = EditJudge(JudgeSettings(levels={"medium": caution}, margins=False), {})
     lexicon = read_lexicon(storage.join(folder, LEXICON))
-    parts = read_model(folder)
-    proposer = Neural(parts, Options(model=model), None, judge, lexicon).proposer(NO_LISTS)
+    if relaxed:
+        lexicon = [
+            rule._replace(conditions=tuple(own for own in rule.conditions if not own.startswith("not ")))
+            for rule in lexicon
+        ]
+    proposer = Neural(read_model(folder), Options(model=model), None, judge, lexicon).proposer(NO_LISTS)
     assert isinstance(proposer, JudgedProposer)
-    language = get_language(parts.description.language)
-    return proposer.suggest([Draft(sentence, language, NO_LISTS) for sentence in sentences])
+    return proposer.suggest([Draft(sentence, proposer.language, NO_LISTS) for sentence in sentences])
 
 
-def labelled(model: str, language: str, part: str, *, margins: bool) -> list[Labelled]:
-    """Gives the part's labelled edits that today's lexicon still suggests."""
+def labelled(model: str, language: str, part: str) -> dict[str, list[Labelled]]:
+    """Gives each sentence's labelled edits, as far as today's lexicon suggests them.
+
+    Second readers mended rules against the errors that they saw, so that nearly none of those still fires.
+    Training takes them all the same, since they show which rules and contexts are risky.
+    """
     labels = read_labels(language, part)
     sentences = [own for own in dict.fromkeys(sentences_of(language, part)) if sentence_key(own) in labels]
-    found = []
-    for rewording in (False, True):
-        group = [own for own in sentences if _has_rewording(labels[sentence_key(own)].values()) == rewording]
-        for sentence, suggestions in zip(
-            group, suggest(model, group, margins=margins, rewording=rewording), strict=True
-        ):
+    reworded = [own for own in sentences if _has_rewording(labels[sentence_key(own)].values())]
+    passes = [
+        (sentences, False, False),
+        (reworded, True, False),
+        (sentences * (part == "train"), False, True),
+    ]
+    found: dict[str, dict[tuple[int, int, str], Labelled]] = defaultdict(dict)
+    for group, rewording, relaxed in passes:
+        suggested = suggest(model, group, rewording=rewording, relaxed=relaxed) if group else []
+        for sentence, suggestions in zip(group, suggested, strict=True):
             known = labels[sentence_key(sentence)]
-            found += [Labelled(own, known[own[:3]][1]) for own in suggestions if own[:3] in known]
-    return found
+            for own in suggestions:
+                if own[:3] in known:
+                    found[sentence].setdefault(own[:3], Labelled(own, known[own[:3]][1]))
+    return {sentence: list(own.values()) for sentence, own in found.items()}
 
 
 def _has_rewording(labels: Iterable[tuple[str, str]]) -> bool:

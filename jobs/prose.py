@@ -58,8 +58,9 @@ def prose(language: str) -> dict[str, dict[str, list[str]]]:
 
 
 def own_sentences(language: str) -> list[str]:
-    """Gives the sources of the project's own model-written pairs."""
-    files = sorted(Path(__file__).parent.glob(f"pairs/{language}/*.tsv"))
+    """Gives the project's own model-written sentences, among them the sources of its pairs."""
+    jobs = Path(__file__).parent
+    files = sorted([*jobs.glob(f"pairs/{language}/*.tsv"), *jobs.glob(f"sentences/{language}-*.txt")])
     return [line.partition("\t")[0] for path in files for line in path.read_text("utf-8").splitlines()]
 
 

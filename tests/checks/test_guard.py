@@ -28,8 +28,21 @@ EN = get_language("en")
         ("Six weeks later, 12% left.", "6 weeks later, 12 per cent left.", None),
         ("They met on 13 January 1888.", "They met in January 1888.", "numbers"),
         ("They met in May.", "They met on 3 May.", "numbers"),
-        ("Go once in your lifetime.", "Go once a year.", "numbers"),
-        ("Take it twice daily.", "Take it daily.", "numbers"),
+        ("Go once in your lifetime.", "Go once a year.", "intervals"),
+        ("Take it twice daily.", "Take it daily.", "intervals"),
+        ("Take one tablet fortnightly.", "Take one tablet weekly.", "intervals"),
+        ("Take one tablet fortnightly.", "Take one tablet every two weeks.", None),
+        ("It is paid annually.", "It is paid once a month.", "intervals"),
+        ("It is paid annually.", "It is paid each year.", None),
+        ("Store it at −5 degrees.", "Keep it at 5 degrees.", "signs"),
+        ("Store it at -5 degrees for 3-4 days.", "Keep it at minus 5 degrees for 3 to 4 days.", None),
+        ("Administer 1/2 of it.", "Give 1 or 2 of it.", "fractions"),
+        ("The score was <5 overall.", "The score was >5 overall.", "comparisons"),
+        ("The score was <5 overall.", "The score was under 5 overall.", None),
+        ("You need at least six points.", "You need six points.", "comparisons"),
+        ("The UK contributed £300m.", "The UK gave £300.", "magnitudes"),
+        ("The rate increased from 3% to 4%.", "The rate rose from 4% to 3%.", "number_order"),
+        ("In 1990 we purchased 12 boats.", "We bought 12 boats in 1990.", None),
         ("Take 2.5 mg and 10 ml.", "Take 2.5 ml and 10 mg.", "units"),
         ("It costs $5 million.", "It costs 5 million.", "units"),
         ("You are not obliged to pay.", "You don't have to pay.", None),
@@ -103,11 +116,13 @@ TEXTS = st.lists(WORDS, min_size=1, max_size=7).map(" ".join)
 
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(TEXTS, TEXTS)
-def test_a_copy_passes_and_what_passes_changes_no_measured_fact(source, output):
+def test_a_copy_passes_and_each_measured_change_of_a_fact_fails_its_own_check(source, output):
     guard = Guard(Analysis(source, EN))
     assert not any(guard.faults(source))
     assert all(guard.may_begin(source[:end]) for end in range(len(source) + 1))
-    assert any(guard.faults(output)) or not find_faults(source, output, EN)
+    checks = {"invents_number": "numbers", "loses_number": "numbers", "invents_name": "names"}
+    expected = {checks.get(fault, "negation") for fault in find_faults(source, output, EN)}
+    assert expected <= set(guard.faults(output))
 
 
 @pytest.mark.parametrize(

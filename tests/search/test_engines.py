@@ -50,10 +50,12 @@ def test_a_product_is_exact_at_the_largest_values(rows):
 @pytest.mark.skipif(instructions.COLUMNS == 16, reason="the other tests use AVX2 on this CPU")
 def test_the_kernels_also_run_as_plain_avx2():
     target = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+f16c,+fma"}
-    command = [sys.executable, "-m", "pytest", __file__, "-k", "is_exact or attention_is"]
-    assert (
-        "5 passed" in subprocess.run(command, env=os.environ | target, capture_output=True, text=True).stdout
+    program = (
+        "import pytest, sys; from simp_core.search.cpu.instructions import COLUMNS, SUPPORTED; "
+        "assert SUPPORTED and COLUMNS == 16; "
+        f"sys.exit(pytest.main([{__file__!r}, '-k', 'is_exact or attention_is']))"
     )
+    assert subprocess.run([sys.executable, "-c", program], env=os.environ | target).returncode == 0
 
 
 @needs_avx2
@@ -135,4 +137,5 @@ def test_a_search_finds_what_the_reference_finds(toy_model, convert, beam_size):
     expected, found = best(plain, beam_size), best(other, beam_size)
     same = [(a.score, b.score) for a, b in zip(expected, found, strict=True) if a.tokens == b.tokens]
     assert len(same) > len(expected) / 2
+    assert len({tuple(hypothesis.tokens) for hypothesis in found}) > 1
     assert all(0 < abs(a - b) < 0.05 for a, b in same)

@@ -9,8 +9,6 @@ from simp_core.results import Edit
 
 # More than this many would make a sentence harder to read.
 _MOST_OF_KIND = {"explain": 2, "split": 1}
-# Edits were judged alone, so two whose spans are this close, or overlap, may not suit each other.
-_LEAST_GAP = 2
 
 
 class Judged(NamedTuple):
@@ -40,7 +38,8 @@ def choose(sentence: str, accepted: Iterable[Judged]) -> list[Edit]:
 
 
 def _clash(sentence: str, first: Suggestion, second: Suggestion) -> bool:
-    if max(first.start, second.start) - min(first.end, second.end) < _LEAST_GAP:
+    gap = max(first.start, second.start) - min(first.end, second.end)
+    if gap < 0 or (gap == 0 and "explain" in (first.kind, second.kind)):
         return True
     if first.kind == second.kind == "explain":
         return first.source == second.source

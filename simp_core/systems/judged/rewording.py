@@ -32,8 +32,9 @@ def _suggestion(draft: Draft, edit: Edit, neighbours: int) -> Suggestion | None:
         return None
     if removed != removed.strip() or hard == simple or removed[0].isupper() != edit.replacement[0].isupper():
         return None
-    if removed[bool(edit.start == 0) :] != removed[bool(edit.start == 0) :].lower():
-        return None
+    inner = removed if edit.start else removed[1:]
+    if inner != inner.lower() or all(map(language.is_function_word, hard)):
+        return None  # A name, or a word that is easy already.
     name = f"{' '.join(hard)} -> {' '.join(simple)}"
     before, after = keys(language.spaced(source[: edit.start])), keys(language.spaced(source[edit.end :]))
     context = {

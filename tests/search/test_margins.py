@@ -1,0 +1,43 @@
+import pytest
+import torch
+import toy
+
+from simp_core.model.controls import UNCHANGED
+from simp_core.model.folder import read_model
+from simp_core.search.engines import fastest
+from simp_core.search.margins import find_margins
+
+SOURCE = "The tenant purchased an automobile last year."
+OUTPUTS = ["The tenant bought an automobile last year.", "The tenant purchased a car last year."]
+
+
+def encoded(model, text):
+    return [*model.tokenizer.encode(text), model.backbone.end_token]
+
+
+@torch.inference_mode()
+def one_by_one(model, source, tokens):
+    run, scores = model.start([source]), []
+    for fed, token in zip([model.backbone.start_token, *tokens], tokens, strict=False):
+        step = run.advance(torch.tensor([[fed]])).log_probabilities
+        scores.append(step[0, 0, run.shortlist.columns(torch.tensor([[token]]))].item())
+    return scores
+
+
+def test_a_margin_is_what_feeding_the_tokens_one_by_one_gives(fluent_model):
+    model = read_model(fluent_model).assemble()
+    source, outputs = model.source(SOURCE, UNCHANGED), [encoded(model, text) for text in OUTPUTS]
+    [[verb, noun]] = find_margins(model, [source], [outputs])
+    copy, first, second = (one_by_one(model, source, tokens) for tokens in (source.tokens, *outputs))
+    assert verb == pytest.approx((copy[2], first[2], sum(first[3:6]) - sum(copy[3:6])), abs=1e-3)
+    assert noun[:2] == pytest.approx((sum(copy[3:5]), sum(second[3:5])), abs=1e-3)
+    assert verb.simple > verb.hard
+
+
+def test_batch_mates_do_not_change_a_margin(toy_model):
+    model = fastest(read_model(toy_model).assemble())
+    sources = [model.source(source, UNCHANGED) for source, _ in toy.PAIRS[::40]]
+    outputs = [[encoded(model, target)] * (1 + i % 2) for i, (_, target) in enumerate(toy.PAIRS[::40])]
+    together = find_margins(model, sources, outputs)
+    for source, own, margins in zip(sources, outputs, together, strict=True):
+        assert find_margins(model, [source], [own])[0][0] == pytest.approx(margins[0], abs=1e-3)
