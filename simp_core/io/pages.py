@@ -1,4 +1,4 @@
-"""The parts that both HTML reports are made of."""
+"""The parts that the HTML pages are made of."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -51,6 +51,10 @@ def heading(key: str) -> str:
     return label(key) + ("" if key in _NOT_SHARES else ", %")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def pieces(source: str, edits: Sequence[Edit]) -> list[Piece]:
     found, position = [], 0
     for edit in edits:
@@ -64,9 +68,10 @@ def pieces(source: str, edits: Sequence[Edit]) -> list[Piece]:
     return [*found, Piece(source[position:])]
 
 
-def write_page(path: str, template: str, **values: Any) -> None:
-    """Everything is escaped, and the page's policy forbids scripts and requests besides."""
-    loader = jinja2.PackageLoader("simp_core.io")
+def write_page(path: str, template: str, package: str = "simp_core.io", /, **values: Any) -> None:
+    """Renders a template of the package, which may use the shared ones here. All values are escaped."""
+    loader = jinja2.ChoiceLoader([jinja2.PackageLoader(package), jinja2.PackageLoader("simp_core.io")])
     environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters |= {"label": label, "heading": heading}
+    environment.filters |= {"label": label, "heading": heading, "number": "{:,}".format, "counted": counted}
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     storage.write_bytes(path, environment.get_template(template).render(values).encode(errors="replace"))
