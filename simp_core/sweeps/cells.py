@@ -11,6 +11,7 @@ from simp_core.evaluation.testset import TestSet
 from simp_core.io import storage
 from simp_core.loading import Loaded, check_language
 from simp_core.model.folder import find_model, trained_fingerprint
+from simp_core.pipeline.texts import Layout
 from simp_core.simplifier import Simplifier
 from simp_core.sweeps.recipe import Cell
 from simp_core.training.baselines import BaselineRecipe, train_baseline
@@ -58,7 +59,7 @@ def score(cell: Cell) -> dict[str, float]:
         return scores
     check_language(cell.options, test.language, test.path)
     loaded = Loaded.read(cell.options)
-    simplifier = Simplifier(loaded.rewriter())
+    simplifier = Simplifier(loaded.rewriter(), Layout.of(cell.options))
     simplifier.simplify(test.sources[:8])  # The first sentences wait for word lists and kernels.
     started = time.perf_counter()
     outputs = [result.text or "" for result in simplifier.simplify(test.sources)]

@@ -16,6 +16,7 @@ from simp_core.training.recipe_files import merge, read_values
 
 Value = int | float | str
 CELLS = "cells"
+_PATH_OPTIONS = ("model", "rules", "glossary", "keep", "vocabulary", "approved")
 _PLACE = re.compile(r"\{(\w+)\}")
 
 
@@ -105,7 +106,7 @@ def _fill(template: Any, values: Mapping[str, Value]) -> Any:
 
 def _anchored(options: Options) -> Options:
     """What is not there is left alone, since it may name a bundled model or vocabulary."""
-    paths = {key: getattr(options, key) for key in ("model", "rules", "glossary", "keep", "vocabulary")}
+    paths = {key: getattr(options, key) for key in _PATH_OPTIONS}
     found = {key: path for key, path in paths.items() if path and (storage.is_file(path) or "/" in path)}
     if storage.is_folder(options.model):
         found["model"] = options.model

@@ -91,7 +91,7 @@ def test_quality_can_be_plotted_against_cost(values):
 
 def test_workers_get_the_absolute_path_of_every_file(values, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    files = dict.fromkeys(("rules", "glossary", "keep", "vocabulary"), "20.tsv")
+    files = dict.fromkeys(("rules", "glossary", "keep", "vocabulary", "approved"), "20.tsv")
     options = next(Sweep.parse(values | {"simplify": files}, "sweep").cells()).options
     assert {getattr(options, key) for key in files} == {str(tmp_path / "20.tsv")}
 
@@ -153,3 +153,13 @@ def test_a_model_is_trained_again_when_any_data_of_its_recipe_changes(tmp_path, 
     first = train(0)
     assert train(1) != first
     assert fingerprint(f"{tmp_path}/sweep/runs/steps=1.replaced-1/model") == first
+
+
+def test_a_cell_is_scored_with_the_layout_that_its_options_ask_for(values):
+    values |= {"grid": {"furigana": ["brackets", "ruby"]}, "train": None}
+    values["simplify"] = {"model": "copy", "furigana": "{furigana}"}
+    brackets, ruby = Sweep.parse(values, "sweep").cells()
+    for cell in (brackets, ruby):
+        cells.score(cell)
+    assert "<ruby>" in Path(ruby.folder, "outputs.txt").read_text(encoding="utf-8")
+    assert "<ruby>" not in Path(brackets.folder, "outputs.txt").read_text(encoding="utf-8")
