@@ -7,6 +7,10 @@ from simp_core.errors import InputError
 from simp_core.metrics.measure import Measure, percentages
 
 NLI_MODEL = "facebook/bart-large-mnli"
+REVISIONS = {
+    NLI_MODEL: "d7645e127eaf1aefc7862fd59a17a5aa8558b8ce",
+    "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+}
 _BATCH = 8
 
 
@@ -58,7 +62,7 @@ class EntailmentModel:
 
 def _load(kind: Any, name: str, **options: Any) -> Any:
     try:
-        return kind.from_pretrained(name, **options)
+        return kind.from_pretrained(name, revision=REVISIONS.get(name), **options)
     except (OSError, ValueError) as error:
         raise InputError(
             f"{name}: not in the cache, and could not be downloaded from huggingface.co"

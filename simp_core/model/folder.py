@@ -15,6 +15,7 @@ from simp_core.model.backbones import pretrained
 from simp_core.model.backbones.adapters import merge_adapters
 from simp_core.model.backbones.pretrained import Pretrained, read_tensors, write_tensors
 from simp_core.model.building import ModelParts, find_backbone, trainable_model
+from simp_core.model.checksums import check_files, record_checksums
 from simp_core.model.description import Description, PretrainedSettings
 from simp_core.model.network import Model
 from simp_core.model.tokenizer import Tokenizer
@@ -34,7 +35,10 @@ DESCRIPTION, WEIGHTS, MEMORY, RULES, VOCABULARY, SEEN, PHRASES, NGRAMS, LEXICON,
     "judge.parquet",
 )
 CARD = "README.md"
+OPTIMIZER = "optimizer.safetensors"
 _BACKBONE = "backbone"
+# People edit these by hand, so they have no checksum.
+_EDITABLE = (DESCRIPTION, LEXICON)
 _BUNDLED = Path(__file__).parent / "bundled"
 
 
@@ -57,13 +61,27 @@ def save_model(model: Model, folder: str, dtype: torch.dtype = torch.float32) ->
     model.rules.write(storage.join(folder, RULES))
     if not isinstance(model.description.backbone, PretrainedSettings):
         storage.write_bytes(storage.join(folder, pretrained.TOKENIZER), model.tokenizer.definition.encode())
+    write_checksums(folder)
     description = {"format_version": FORMAT_VERSION, **model.description.model_dump()}
     storage.write_json(storage.join(folder, DESCRIPTION), description)
 
 
+def write_checksums(folder: str) -> None:
+    """Records the folder's files as they are now. Call it after adding or replacing one."""
+    known = {*_FILES, pretrained.TOKENIZER, OPTIMIZER}.difference(_EDITABLE)
+    files = storage.list_files(folder, lambda name: name in known or name.split("/")[0] == _BACKBONE)
+    record_checksums(folder, [file for file in files if not file.name.endswith(storage.PARTIAL)])
+
+
+def included_backbone(folder: str) -> Pretrained | None:
+    """Gives the copy of its backbone that a model folder may hold."""
+    included = storage.join(folder, _BACKBONE)
+    return Pretrained(included) if storage.is_folder(included) else None
+
+
 def save_backbone(backbone: Pretrained, folder: str) -> None:
     """Copies the backbone into a model folder, which then loads without the hub."""
-    for name in pretrained.FILES:
+    for name in backbone.files():
         content = storage.read_bytes(storage.join(backbone.folder, name))
         storage.write_bytes(storage.join(folder, _BACKBONE, name), content)
 
@@ -81,13 +99,14 @@ def read_words(folder: str, name: str) -> Vocabulary | None:
 
 
 def find_model(name: str) -> str:
-    """The folder of a bundled model or of a path."""
+    """Gives the folder of a bundled model or of a path, and checks that its files are whole."""
     bundled = sorted(path.parent.name for path in _BUNDLED.glob(f"*/{DESCRIPTION}"))
     folder = str(_BUNDLED / name) if name in bundled else storage.absolute(name)
     if not storage.is_file(storage.join(folder, DESCRIPTION)):
         raise InputError(
             f"model {name}: neither bundled ({', '.join(bundled)}) nor a folder with {DESCRIPTION}"
         )
+    check_files(folder)
     return folder
 
 
@@ -124,10 +143,16 @@ def _digest(folder: str, names: Sequence[str]) -> str:
     return digest.hexdigest()
 
 
-def open_model(folder: str, description: Description | None = None) -> Model:
-    """A model that can be trained on. A `description` may differ from the stored one in, say, levels."""
+def open_model(
+    folder: str, description: Description | None = None, backbone: Pretrained | None = None
+) -> Model:
+    """Gives a model that can be trained on. A `description` may differ from the stored one in, say, levels.
+
+    `backbone` is a copy of the description's own, which is then not looked up.
+    """
+    check_files(folder)
     description = description or read_description(folder)
-    backbone, tokenizer, rules, weights = _read(folder, description)
+    backbone, tokenizer, rules, weights = _read(folder, description, backbone)
     model = trainable_model(description, backbone, Tokenizer(tokenizer), rules, weights.pop("first_slots"))
     model.load_state_dict({**model.state_dict(), **weights})
     return model
@@ -145,10 +170,9 @@ def read_model(name: str) -> ModelParts:
 
 
 def _read(
-    folder: str, description: Description
+    folder: str, description: Description, backbone: Pretrained | None = None
 ) -> tuple[Pretrained | None, str, RuleTable, dict[str, Tensor]]:
-    included = storage.join(folder, _BACKBONE)
-    backbone = Pretrained(included) if storage.is_folder(included) else find_backbone(description)
+    backbone = backbone or included_backbone(folder) or find_backbone(description)
     tokenizer = (backbone or Pretrained(folder)).tokenizer()
     weights = read_tensors(storage.join(folder, WEIGHTS)) | read_tensors(storage.join(folder, MEMORY))
     rules = RuleTable.read(storage.join(folder, RULES))

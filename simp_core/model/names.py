@@ -9,6 +9,7 @@ from typing import Any
 from simp_core.errors import InputError
 
 KINDS = ("PER", "LOC", "ORG")
+REVISIONS = {"dslim/bert-base-NER": "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"}
 CODE = re.compile(r"\b(?:PER|LOC|ORG)@\d+")
 
 Masks = Mapping[str, str]
@@ -34,6 +35,7 @@ class NameFinder:
             return transformers.pipeline(
                 "token-classification",
                 self._model,
+                revision=REVISIONS.get(self._model),
                 aggregation_strategy="first",
                 model_kwargs={"use_safetensors": True},
             )

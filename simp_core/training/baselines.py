@@ -11,6 +11,7 @@ from simp_core.languages.registry import get_language
 from simp_core.languages.tokens import tokens
 from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model.baselines import Baseline, BaselineDescription
+from simp_core.model.folder import write_checksums
 from simp_core.model.ngrams import LanguageModel, count_trigrams
 from simp_core.options import LanguageCode, Settings
 from simp_core.pairs.files import PairSource
@@ -82,4 +83,5 @@ def train_baseline(recipe: BaselineRecipe) -> str:
     description = BaselineDescription(system=recipe.system, language=recipe.language, weights=weights)
     folder = storage.absolute(storage.join(recipe.output, "model"))
     Baseline(description, trigrams, phrases, rules, vocabulary).save(folder)
+    write_checksums(folder)
     return folder

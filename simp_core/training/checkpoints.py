@@ -6,17 +6,18 @@ import torch
 
 from simp_core.io import storage
 from simp_core.model.backbones.pretrained import read_tensors, write_tensors
-from simp_core.model.folder import open_model, save_model
+from simp_core.model.folder import OPTIMIZER, open_model, save_model
+from simp_core.training.backbone import recipe_backbone
 from simp_core.training.recipe import Recipe
 from simp_core.training.trainer import Trainer
 
 FORMAT_VERSION = 1
-_OPTIMIZER, PROGRESS = "optimizer.safetensors", "progress.json"
+PROGRESS = "progress.json"
 
 
 def save_checkpoint(trainer: Trainer, folder: str, history: list[dict[str, Any]]) -> None:
+    write_tensors(storage.join(folder, OPTIMIZER), trainer.optimizer.state())
     save_model(trainer.model, folder)
-    write_tensors(storage.join(folder, _OPTIMIZER), trainer.optimizer.state())
     progress = {"format_version": FORMAT_VERSION, "step": trainer.step, "history": history}
     storage.write_json(storage.join(folder, PROGRESS), progress)
 
@@ -34,7 +35,7 @@ def open_checkpoint(
 ) -> tuple[Trainer, list[dict[str, Any]]]:
     """A trainer that stands where the checkpoint was saved, and the history."""
     progress = read_progress(folder)
-    trainer = Trainer(recipe, open_model(folder, recipe.model).to(device))
+    trainer = Trainer(recipe, open_model(folder, recipe.model, recipe_backbone(recipe)).to(device))
     trainer.step = progress["step"]
-    trainer.optimizer.restore(read_tensors(storage.join(folder, _OPTIMIZER)))
+    trainer.optimizer.restore(read_tensors(storage.join(folder, OPTIMIZER)))
     return trainer, progress["history"]

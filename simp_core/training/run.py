@@ -9,10 +9,9 @@ from simp_core.errors import InputError
 from simp_core.io import storage
 from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model import folder as model_folder
-from simp_core.model.backbones.pretrained import WEIGHTS
-from simp_core.model.building import find_backbone
 from simp_core.model.checksums import crc32
 from simp_core.model.description import PretrainedSettings
+from simp_core.training.backbone import backbone_revision, recipe_backbone
 from simp_core.training.checkpoints import PROGRESS, read_progress, save_checkpoint
 from simp_core.training.recipe import Recipe
 from simp_core.training.start import first_model, read_schedule, seen_words
@@ -49,10 +48,8 @@ def open_run(recipe: Recipe) -> Recipe:
     if recipe.vocabulary:
         Vocabulary.read(recipe.vocabulary)
     values = recipe.model_dump()
-    if backbone := find_backbone(recipe.model):
-        values["model"]["backbone"]["revision"] = backbone.revision or storage.checksum(
-            storage.join(backbone.folder, WEIGHTS)
-        )
+    if revision := backbone_revision(recipe):
+        values["model"]["backbone"]["revision"] = revision
     recipe = Recipe.model_validate(values)
     identity = {
         "pairs": read_schedule(recipe).fingerprint(),
@@ -96,7 +93,7 @@ def _check_identity(path: str, identity: dict[str, Any]) -> None:
 def export_model(recipe: Recipe, checkpoint: str) -> str:
     """Writes a checkpoint as the run's model, in half precision, and gives its folder."""
     folder = storage.join(recipe.output, "model")
-    backbone = find_backbone(recipe.model)
+    backbone = recipe_backbone(recipe)
     if backbone and (recipe.include_backbone or backbone.revision is None):
         model_folder.save_backbone(backbone, folder)
     core = Vocabulary.read(recipe.vocabulary) if recipe.vocabulary else None
@@ -104,7 +101,8 @@ def export_model(recipe: Recipe, checkpoint: str) -> str:
     seen = seen_words(recipe) if recipe.hide_words and not backbone else None
     model_folder.save_words(seen, folder, model_folder.SEEN)
     storage.write_bytes(storage.join(folder, model_folder.CARD), _card(recipe, checkpoint).encode())
-    model_folder.save_model(model_folder.open_model(checkpoint, recipe.model), folder, torch.float16)
+    model = model_folder.open_model(checkpoint, recipe.model, backbone)
+    model_folder.save_model(model, folder, torch.float16)
     return folder
 
 

@@ -18,6 +18,7 @@ from simp_core.pairs.files import Pair, PairSource
 from simp_core.rules.importing import read_rules
 from simp_core.rules.matching import find_applications, match_rules
 from simp_core.rules.table import RuleTable
+from simp_core.training.backbone import located_description
 from simp_core.training.recipe import Recipe
 from simp_core.training.schedule import Schedule
 from simp_core.training.vocabulary import start_from_vectors, train_tokenizer
@@ -58,7 +59,8 @@ def first_model(recipe: Recipe) -> Model:
     ):
         applied.update(base.rules_with_slots())
     torch.manual_seed(recipe.seed)
-    model = new_model(description, rules, tokenizer, applied)
+    model = new_model(located_description(recipe), rules, tokenizer, applied)
+    model.description = description
     if model.shortlist is not None:
         model.shortlist.copy_(
             torch.tensor(_shortlist(model.tokenizer, schedule.pairs(), len(model.shortlist)))

@@ -1,6 +1,8 @@
 """Fetches a T5-family checkpoint from the Hugging Face hub or a folder, and renames its weights."""
 
+import hashlib
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +16,9 @@ from simp_core.errors import InputError
 from simp_core.io import storage
 from simp_core.model.backbones.t5 import T5Shape
 
-CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
+CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
+INDEX = "model.safetensors.index.json"
+_SHARD_NAME = re.compile(r"\w[\w.-]*\.safetensors")
 _HUB_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
 
 
@@ -26,7 +30,12 @@ class Pretrained:
     revision: str | None = None
 
     def tokenizer(self) -> str:
-        return storage.read_bytes(storage.join(self.folder, TOKENIZER)).decode()
+        path = storage.join(self.folder, TOKENIZER)
+        content = storage.read_bytes(path)
+        # Parsing it twice would slow every start, and a cut or zeroed file shows without that.
+        if b"\0" in content or not content.rstrip().endswith(b"}"):
+            raise InputError(f"{path}: is damaged: it is not whole JSON")
+        return content.decode()
 
     def shape(self) -> T5Shape:
         path = storage.join(self.folder, CONFIG)
@@ -39,7 +48,36 @@ class Pretrained:
         return _shape(config)
 
     def weights(self) -> dict[str, Tensor]:
-        return _rename(read_tensors(storage.join(self.folder, WEIGHTS)), self.shape())
+        stored: dict[str, Tensor] = {}
+        for name in self.shards():
+            stored |= read_tensors(storage.join(self.folder, name))
+        shape = self.shape()
+        try:
+            return _rename(stored, shape)
+        except KeyError as error:
+            raise InputError(f"{self.folder}: its weights lack {error}, which {CONFIG} calls for") from None
+
+    def shards(self) -> list[str]:
+        """Gives the names of the files of weights: the single one, or those that the index lists."""
+        index = storage.join(self.folder, INDEX)
+        if storage.is_file(storage.join(self.folder, WEIGHTS)) or not storage.is_file(index):
+            return [WEIGHTS]
+        places = storage.read_json(index).get("weight_map")
+        names = sorted(set(map(str, places.values()))) if isinstance(places, dict) else []
+        if not names or not all(map(_SHARD_NAME.fullmatch, names)):
+            raise InputError(f"{index}: its weight_map must name safetensors files in the same folder")
+        return names
+
+    def files(self) -> list[str]:
+        shards = self.shards()
+        return [CONFIG, TOKENIZER, *shards, *([] if shards == [WEIGHTS] else [INDEX])]
+
+    def checksum(self) -> str:
+        """Stands for the revision of weights that did not come from the hub."""
+        checksums = [storage.checksum(storage.join(self.folder, name)) for name in self.shards()]
+        if len(checksums) == 1:
+            return checksums[0]
+        return hashlib.sha256("".join(checksums).encode()).hexdigest()
 
 
 def find_pretrained(name: str, revision: str | None) -> Pretrained:
@@ -48,22 +86,38 @@ def find_pretrained(name: str, revision: str | None) -> Pretrained:
         return Pretrained(storage.absolute(name))
     if not _HUB_NAME.fullmatch(name):
         raise InputError(f"backbone {name}: no such folder")
+    folder = _fetch(name, CONFIG, revision).parent
+    commit = folder.name
+    _fetch(name, TOKENIZER, commit)
+    if not (folder / WEIGHTS).is_file() and not (folder / INDEX).is_file():
+        try:
+            _fetch(name, WEIGHTS, commit)
+        except InputError:
+            # Sharded weights have an index in place of the one file.
+            with suppress(InputError):
+                _fetch(name, INDEX, commit)
+            if not (folder / INDEX).is_file():
+                raise
+    found = Pretrained(str(folder), commit)
+    for shard in found.shards():
+        _fetch(name, shard, commit)
+    return found
+
+
+def _fetch(name: str, file: str, revision: str | None) -> Path:
+    """Gives the path of a hub model's file in the local cache."""
     import huggingface_hub as hub
 
-    folder = None
-    for file in FILES:
-        path = hub.try_to_load_from_cache(name, file, revision=revision)
-        if not isinstance(path, str):
-            try:
-                path = hub.hf_hub_download(name, file, revision=revision)
-            except Exception as error:  # The hub's errors share no base class with its HTTP client's.
-                raise InputError(
-                    f"backbone {name}: {file} is not in the cache and could not be downloaded from "
-                    f"huggingface.co ({type(error).__name__}); check the name and the network"
-                ) from error
-        folder = Path(path).parent
-        revision = folder.name
-    return Pretrained(str(folder), revision)
+    cached = hub.try_to_load_from_cache(name, file, revision=revision)
+    if isinstance(cached, str):
+        return Path(cached)
+    try:
+        return Path(hub.hf_hub_download(name, file, revision=revision))
+    except Exception as error:  # The hub's errors share no base class with its HTTP client's.
+        raise InputError(
+            f"backbone {name}: {file} is not in the cache and could not be downloaded from "
+            f"huggingface.co ({type(error).__name__}); check the name and the network"
+        ) from error
 
 
 def read_tensors(path: str) -> dict[str, Tensor]:
