@@ -90,7 +90,8 @@ def train(
         def report(event: dict[str, Any]) -> None:
             update(event["step"], settings.steps)
             if "sari" in event:
-                note(f"step {event['step']}: loss {event['loss']:.3f}, validation SARI {event['sari']:.2f}")
+                losses = f"loss {event['loss']:.3f}, validation loss {event['validation_loss']:.3f}"
+                note(f"step {event['step']}: {losses}, validation SARI {event['sari']:.2f}")
 
         trained = train(settings, workers, address, report)
     show(asdict(trained) if as_json else {"model": trained.model, "step": trained.step}, as_json)

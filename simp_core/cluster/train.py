@@ -19,7 +19,7 @@ from simp_core.cluster.workers import Layout, plan_workers
 from simp_core.errors import InputError, JobError, SimpError
 from simp_core.io import storage
 from simp_core.training.checkpoints import open_checkpoint, read_progress, save_checkpoint
-from simp_core.training.loop import Event, run_steps
+from simp_core.training.loop import Event, is_due_checkpoint, run_steps
 from simp_core.training.recipe import Recipe
 from simp_core.training.run import CHECKPOINTS, START, export_model, open_run
 from simp_core.training.trainer import Trainer
@@ -103,7 +103,7 @@ def _work(config: dict[str, Any]) -> None:
     trainer, history = open_checkpoint(recipe, folder, ray.train.torch.get_device())
 
     for event in run_steps(trainer, history, leader):
-        if "sari" in event:
+        if is_due_checkpoint(event):
             _report(trainer, history, leader)
         if leader:
             config["events"].put(event)

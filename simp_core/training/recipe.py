@@ -48,7 +48,8 @@ class Recipe(Settings):
     """The run's folder, local or s3://. It gets `checkpoints` and the finished `model`."""
     pairs: list[PairsFile] = Field(min_length=1)
     rules: str | None = None
-    validation: Validation
+    validation: Validation | None = None
+    """Without it, some of the pairs are held out."""
     model: Description
     start_from: str | None = None
     """A model with the same backbone, whose weights and memory the run starts with."""
@@ -118,7 +119,8 @@ class Recipe(Settings):
     def anchored(self) -> Self:
         """The recipe with absolute paths, for workers in other working directories."""
         values = self.model_dump()
-        values["validation"], backbone = self.validation.anchored(), values["model"]["backbone"]
+        values["validation"] = self.validation and self.validation.anchored()
+        backbone = values["model"]["backbone"]
         places = [(values, key) for key in ("output", "rules", "word_vectors", "vocabulary")]
         places += [(pairs, "path") for pairs in values["pairs"]]
         # These may name a bundled model, or one on the hub.

@@ -1,11 +1,13 @@
 """A training run's folder: checks before the run starts, and the finished model."""
 
+import logging
 import re
 from typing import Any
 
 import torch
 
 from simp_core.errors import InputError
+from simp_core.evaluation.testset import TestSet
 from simp_core.io import storage
 from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model import folder as model_folder
@@ -13,10 +15,12 @@ from simp_core.model.checksums import crc32
 from simp_core.model.description import PretrainedSettings
 from simp_core.training.backbone import backbone_revision, recipe_backbone
 from simp_core.training.checkpoints import PROGRESS, read_progress, save_checkpoint
+from simp_core.training.data import read_data
 from simp_core.training.recipe import Recipe
-from simp_core.training.start import first_model, read_schedule, seen_words
+from simp_core.training.start import first_model, seen_words
 from simp_core.training.trainer import Trainer
 
+_log = logging.getLogger(__name__)
 FORMAT_VERSION = 1
 CHECKPOINTS, START, RECORD = "checkpoints", "start", "run.json"
 # What shapes the weights. Levels or precision, say, may be changed on a run that has begun.
@@ -44,7 +48,7 @@ def open_run(recipe: Recipe) -> Recipe:
     A new run gets its checkpoint of step 0, so that all workers start with one vocabulary and model.
     """
     recipe = recipe.anchored()
-    recipe.validation.read(recipe.model.language)
+    schedule, validation = read_data(recipe)
     if recipe.vocabulary:
         Vocabulary.read(recipe.vocabulary)
     values = recipe.model_dump()
@@ -52,7 +56,7 @@ def open_run(recipe: Recipe) -> Recipe:
         values["model"]["backbone"]["revision"] = revision
     recipe = Recipe.model_validate(values)
     identity = {
-        "pairs": read_schedule(recipe).fingerprint(),
+        "pairs": schedule.fingerprint(),
         "rules": recipe.rules and storage.checksum(recipe.rules),
         "start_from": recipe.start_from
         and model_folder.trained_fingerprint(model_folder.find_model(recipe.start_from)),
@@ -70,7 +74,17 @@ def open_run(recipe: Recipe) -> Recipe:
     else:
         save_checkpoint(Trainer(recipe, first_model(recipe)), storage.join(recipe.output, START), [])
         storage.write_json(record, {"format_version": FORMAT_VERSION, **identity})
+    if not recipe.validation:
+        _save_held_out(validation, recipe.output)
     return recipe
+
+
+def _save_held_out(validation: TestSet, output: str) -> None:
+    """Writes the pairs as `simp evaluate` takes them."""
+    targets = [references[0] for references in validation.references]
+    for name, lines in [("held-out.source", validation.sources), ("held-out.target", targets)]:
+        storage.write_bytes(storage.join(output, name), "".join(f"{line}\n" for line in lines).encode())
+    _log.info("%s: holds the %d pairs that are held out", storage.join(output, "held-out.*"), len(targets))
 
 
 def saved_steps(output: str) -> list[int]:
@@ -107,7 +121,9 @@ def export_model(recipe: Recipe, checkpoint: str) -> str:
 
 
 def _card(recipe: Recipe, checkpoint: str) -> str:
-    last, backbone = read_progress(checkpoint)["history"][-1], recipe.model.backbone
+    history, backbone = read_progress(checkpoint)["history"], recipe.model.backbone
+    first, last = history[0], history[-1]
+    before = f", from {first['sari']:.2f} at step 0" if first["step"] == 0 else ""
     files = ", ".join(file.path.rpartition("/")[2] for file in recipe.pairs)
     network = (
         f"{backbone.name}, with adapters of rank {backbone.adapter_rank}"
@@ -119,5 +135,5 @@ def _card(recipe: Recipe, checkpoint: str) -> str:
         f"- Backbone: {network}\n"
         f"- Pairs: {files}\n"
         f"- Training: {last['step']} steps of {recipe.batch_size} pairs\n"
-        f"- Validation SARI during training: {last['sari']:.2f}\n"
+        f"- Validation SARI during training: {last['sari']:.2f}{before}\n"
     )

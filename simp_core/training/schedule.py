@@ -4,20 +4,28 @@ import hashlib
 import math
 import random
 from collections.abc import Iterator, Sequence
+from typing import Protocol
 
 from simp_core.errors import InputError
-from simp_core.pairs.files import Pair, PairSource
+from simp_core.pairs.files import Pair
 
 # Batches are cut from this many at once, sorted by length, which keeps padding low.
 _BATCHES_PER_POOL = 32
 WINDOW_PAIRS = 300_000
 
 
+class Pairs(Protocol):
+    """A corpus whose rows can be read in parts."""
+
+    def __len__(self) -> int: ...
+    def read(self, rows: range) -> list[Pair]: ...
+
+
 class Schedule:
     """Streams the corpora through windows. Each window holds the same share of every corpus and is shuffled
     whole; an epoch visits the windows in a random order."""
 
-    def __init__(self, corpora: Sequence[tuple[PairSource, float]], batch_size: int, seed: int) -> None:
+    def __init__(self, corpora: Sequence[tuple[Pairs, float]], batch_size: int, seed: int) -> None:
         self._corpora = [(pairs, weight) for pairs, weight in corpora if len(pairs)]
         self._batch_size, self._seed = batch_size, seed
         self._windows = max(1, math.ceil(sum(len(pairs) for pairs, _ in self._corpora) / WINDOW_PAIRS))
@@ -55,7 +63,7 @@ class Schedule:
             self._planned, self._batches = (epoch, window), self._plan(window, generator)
         return self._batches[index]
 
-    def _span(self, pairs: PairSource, window: int) -> range:
+    def _span(self, pairs: Pairs, window: int) -> range:
         return range(window * len(pairs) // self._windows, (window + 1) * len(pairs) // self._windows)
 
     def _plan(self, window: int, generator: random.Random) -> list[list[Pair]]:

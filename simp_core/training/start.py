@@ -14,19 +14,19 @@ from simp_core.model.description import PretrainedSettings
 from simp_core.model.folder import RULES, SEEN, find_model, open_model, read_words
 from simp_core.model.network import Model
 from simp_core.model.tokenizer import Tokenizer
-from simp_core.pairs.files import Pair, PairSource
+from simp_core.pairs.files import Pair
 from simp_core.rules.importing import read_rules
 from simp_core.rules.matching import find_applications, match_rules
 from simp_core.rules.table import RuleTable
 from simp_core.training.backbone import located_description
+from simp_core.training.data import read_data
 from simp_core.training.recipe import Recipe
 from simp_core.training.schedule import Schedule
 from simp_core.training.vocabulary import start_from_vectors, train_tokenizer
 
 
 def read_schedule(recipe: Recipe) -> Schedule:
-    corpora = [(PairSource(file.path, recipe.model.language), file.weight) for file in recipe.pairs]
-    return Schedule(corpora, recipe.batch_size, recipe.seed)
+    return read_data(recipe).schedule
 
 
 def recipe_rules(recipe: Recipe) -> RuleTable:

@@ -11,13 +11,14 @@ from simp_core.errors import JobError
 from simp_core.metrics.sari import sari
 from simp_core.model.memory.stored import Writes
 from simp_core.model.network import Model
+from simp_core.pairs.files import Pair
 from simp_core.pipeline.sentences import Pipeline
 from simp_core.systems.neural import NeuralProposer
+from simp_core.training.data import read_data
 from simp_core.training.examples import Example, make_example
 from simp_core.training.losses import criticism, likelihood
 from simp_core.training.optimizers import Optimizer
 from simp_core.training.recipe import Recipe
-from simp_core.training.start import read_schedule
 
 
 def sum_over_workers(tensor: Tensor) -> Tensor:
@@ -38,8 +39,7 @@ class Trainer:
         self._rank, self._workers = (
             (dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (0, 1)
         )
-        self._schedule = read_schedule(recipe)
-        self._validation = recipe.validation.read(recipe.model.language)
+        self._schedule, self._validation = read_data(recipe)
         self.parameters = {name: value for name, value in model.named_parameters() if value.requires_grad}
         self.optimizer = Optimizer(recipe, self.parameters)
 
@@ -83,6 +83,29 @@ class Trainer:
         segment = self.model.language.segment
         references = [[*map(segment, row)] for row in self._validation.references]
         return sari([*map(segment, sources)], [*map(segment, outputs)], references).scores()["sari"]
+
+    def validation_loss(self) -> float:
+        """Gives the loss per token on the validation sources and their first references."""
+        spaced = self.model.language.spaced
+        rows = zip(self._validation.sources, self._validation.references, strict=True)
+        return self._measure([Pair(spaced(source), spaced(references[0])) for source, references in rows])
+
+    def next_loss(self) -> float:
+        """Gives the loss per token on the next batch, and learns nothing from it."""
+        return self._measure(self._schedule.batch(self.step))
+
+    @torch.no_grad()
+    def _measure(self, pairs: Sequence[Pair]) -> float:
+        model = self.model.eval()
+        made = (make_example(model, pair) for pair in pairs[self._rank :: self._workers])
+        examples = [example for example in made if example]
+        loss = torch.zeros((), device=model.device)
+        at_once = self.recipe.micro_batch_size or self.recipe.batch_size
+        for start in range(0, len(examples), at_once):
+            loss += likelihood(model, examples[start : start + at_once])[0]
+        tokens = loss.new_tensor(sum(len(example.target) for example in examples))
+        loss, tokens = sum_over_workers(torch.stack([loss, tokens]))
+        return float(loss / tokens.clamp(min=1))
 
     def _update(
         self,

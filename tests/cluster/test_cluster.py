@@ -123,7 +123,7 @@ def test_training_on_two_workers_checkpoints_to_s3_and_the_same_command_resumes(
     code, out, error = simp(*command)
     assert code == 0, error
     first = json.loads(out)
-    assert [event["step"] for event in first["history"]] == [2, 4]
+    assert [event["step"] for event in first["history"]] == [0, 2, 4]
     alone = toy.trainer(Recipe.read(recipe_file))
     for _ in range(4):
         alone.train_step()
@@ -133,8 +133,8 @@ def test_training_on_two_workers_checkpoints_to_s3_and_the_same_command_resumes(
     code, out, error = simp(*command, "steps=6", "keep=best")
     second = json.loads(out)
     assert re.findall(r"step (\d+):", error) == ["6"]
-    assert second["history"][:2] == first["history"]
-    saris = {event["step"]: event["sari"] for event in second["history"]}
+    assert second["history"][:3] == first["history"]
+    saris = {event["step"]: event["sari"] for event in second["history"][1:]}
     assert saris[second["step"]] == max(saris.values())
 
 
@@ -146,7 +146,7 @@ def test_two_workers_on_s3_that_lose_one_end_like_one_worker_alone(ray, recipe_f
 
     def kill_once(event):
         steps.append(event["step"])
-        if len(steps) == 23:
+        if len(steps) == 24:
             workers = processes_named(b"ray::RayTrainWorker", os.getsid(0))
             os.kill(max(workers), signal.SIGKILL)
 
