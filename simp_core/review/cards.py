@@ -8,8 +8,9 @@ from simp_core.corpus.finished import FinishedRun, Text
 from simp_core.languages.base import Language
 from simp_core.pipeline.prose import PlainSentence
 from simp_core.results import Status
+from simp_core.review.excerpts import end_of, start_of
 from simp_core.review.marks import find_marks
-from simp_core.review.ranking import Ranked
+from simp_core.review.ranking import Ranked, key_of
 from simp_core.review.sampling import prose_of
 
 _LONGEST_NEIGHBOUR = 240
@@ -23,7 +24,7 @@ def read_cards(run: FinishedRun, queue: Sequence[Ranked], language: Language) ->
     wanted: dict[str, dict[tuple[int, str], list[Ranked]]] = defaultdict(lambda: defaultdict(list))
     for ranked in queue:
         wanted[ranked.shard][ranked.row, ranked.column].append(ranked)
-    cards = {}
+    cards: dict[str, Card] = {}
     for shard, places in wanted.items():
         for text in run.texts(shard, sorted({row for row, _ in places})):
             if found := places.get((text.row, text.column)):
@@ -39,12 +40,12 @@ def _card(ranked: Ranked, text: Text, prose: list[PlainSentence], language: Lang
     before = prose[index - 1].output if index else ""
     after = prose[index + 1].output if index + 1 < len(prose) else ""
     return {
-        "key": ranked.key,
+        "key": key_of(plain.source),
         "source": plain.source,
         "marks": [mark._asdict() for mark in marks],
         "tail": tail,
-        "before": before if len(before) <= _LONGEST_NEIGHBOUR else f"…{before[-_LONGEST_NEIGHBOUR:]}",
-        "after": after if len(after) <= _LONGEST_NEIGHBOUR else f"{after[:_LONGEST_NEIGHBOUR]}…",
+        "before": end_of(before, _LONGEST_NEIGHBOUR),
+        "after": start_of(after, _LONGEST_NEIGHBOUR),
         "status": sentence.status,
         "confidence": sentence.confidence,
         "checks": sentence.checks,

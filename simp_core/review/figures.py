@@ -98,7 +98,8 @@ class Figures:
             self._add_sentence(name, column, sentence, plain)
         before = self._add_readability("before", [plain.source for _, _, plain in found])
         after = self._add_readability("after", [plain.output for _, _, plain in found])
-        confidences = [sentence.confidence for _, sentence, _ in found if sentence.confidence is not None]
+        edited = [sentence for _, sentence, _ in found if sentence.edits]
+        confidences = [sentence.confidence for sentence in edited if sentence.confidence is not None]
         page = Page(
             name=name,
             change=texts[0].change,

@@ -14,6 +14,7 @@ from simp_core.lexicon.terms import Terms
 from simp_core.pipeline.explanations import explained_term
 from simp_core.pipeline.prose import PlainSentence
 from simp_core.results import Status
+from simp_core.review.excerpts import end_of, start_of
 from simp_core.review.ranking import LONGEST_SENTENCE
 from simp_core.review.sampling import prose_of, sample_texts
 
@@ -22,7 +23,7 @@ _MOST_WORDS = 50
 # Such a word occurs less than once in 100,000 words.
 _HARD_RARITY = 5.0
 _SKIPPED = (Status.APPROVED, Status.OTHER_LANGUAGE)
-_EXAMPLE_MARGIN = 50
+_EXAMPLE_MARGIN = 60
 
 
 class HardWord(NamedTuple):
@@ -95,7 +96,5 @@ def _lies_in(word: Word, spans: Iterable[Span]) -> bool:
 
 
 def _example(source: str, word: Word) -> tuple[str, str, str]:
-    start, end = max(0, word.start - _EXAMPLE_MARGIN), word.end + _EXAMPLE_MARGIN
-    before = "…" * (start > 0) + source[start : word.start]
-    after = source[word.end : end] + "…" * (end < len(source))
-    return before, source[word.start : word.end], after
+    before, after = source[: word.start], source[word.end :]
+    return end_of(before, _EXAMPLE_MARGIN), source[word.start : word.end], start_of(after, _EXAMPLE_MARGIN)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from os.path import commonprefix
 from typing import Literal, NamedTuple
 
 from simp_core.languages.base import Language
@@ -32,7 +33,7 @@ def find_marks(sentence: PlainSentence, language: Language) -> tuple[list[Mark],
     for edit in changes(sentence, language):
         kind = _kind(source, edit, language)
         kept, removed = source[position : edit.start], source[edit.start : edit.end]
-        term = _term(source, edit, kind)
+        term = None if kind == "split" else _term(source, edit, language)
         marks.append(Mark(kept, removed, edit.replacement, kind, edit.rule, edit.confidence, term))
         position = edit.end
     return marks, source[position:]
@@ -76,16 +77,17 @@ def _kind(source: str, edit: Edit, language: Language) -> Kind:
     return "split" if is_split else "replacement"
 
 
-def _term(source: str, edit: Edit, kind: Kind) -> str | None:
+def _term(source: str, edit: Edit, language: Language) -> str | None:
     """Gives the term as the sentence spells it, without the article that an edit may take along."""
-    if kind == "split":
-        return None
     if term := explained_term(edit):
         # The rule has the base form, so the sentence may have an ending that it lacks.
         found = re.search(rf"{re.escape(term)}\w{{0,3}}\Z", source[: edit.start], re.IGNORECASE)
         return found[0] if found else term
     removed = source[edit.start : edit.end].strip()
     hard = (edit.rule or "").partition(" -> ")[0]
+    # Without spaces a term is found inside words, so its stem stands for all its forms.
+    if not language.writes_spaces and len(stem := commonprefix([hard, removed])) > 1:  # noqa: RUF071
+        return stem
     found = re.search(rf"\b{re.escape(hard)}\w*", removed, re.IGNORECASE) if hard else None
     term = found[0] if found else removed
     return term if any(map(str.isalpha, term)) else None

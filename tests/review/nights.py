@@ -5,8 +5,6 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import toy
 from axe_playwright_python.sync_playwright import Axe
 
@@ -52,12 +50,13 @@ class Judged(Proposer):
 def night(folder, columns, *, id_column=None, shard_rows=None, guard=True, **options):
     """Simplifies all columns but `id_column` into folder/out, and gives the finished run."""
     columns = columns if isinstance(columns, dict) else {"text": columns}
-    pq.write_table(pa.table(columns), folder / "in.parquet")
+    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    toy.write_lines(folder / "in.jsonl", map(json.dumps, rows))
     options = Options(model="copy", **{key: str(value) for key, value in options.items()})
     pipeline = Pipeline(Judged(), read_lists(options), guard=guard)
     names = [name for name in columns if name != id_column]
     output = str(folder / "out")
-    request = Request(str(folder / "in.parquet"), output, names, shard_rows=shard_rows, id_column=id_column)
+    request = Request(str(folder / "in.jsonl"), output, names, shard_rows=shard_rows, id_column=id_column)
     Job(request).run(replace(setup_for(options), load=lambda: lambda: pipeline), toy.InProcess())
     return FinishedRun(output)
 

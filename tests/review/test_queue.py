@@ -122,9 +122,9 @@ def test_a_sentence_that_was_approved_after_the_run_is_not_asked_again(cards, tm
 
 def test_an_answer_that_did_not_fit_its_markup_stays_in_the_queue(cards, tmp_path):
     approved = tmp_path / "approved.csv"
-    approved.write_text("source,approved\nRun stop now.,Run go now.\n")
+    approved.write_text("source,approved\nRun `stop` now.,Run `go` now.\n")
     night(tmp_path, ["<p>Run <code>stop</code> now.</p>"], approved=approved)
-    assert [(card["source"], card["status"]) for card in cards()] == [("Run stop now.", "unsafe")]
+    assert [(card["source"], card["status"]) for card in cards()] == [("Run `stop` now.", "unsafe")]
 
 
 def test_the_page_warns_when_the_approved_file_is_gone(cards, tmp_path):
@@ -206,7 +206,7 @@ def test_the_page_never_replaces_a_file_of_the_run(simp, tmp_path):
     approved = tmp_path / "approved.csv"
     approved.write_text("source,approved\nYes.,Yes.\n")
     night(tmp_path, ["We obtained it."], approved=approved)
-    for path in (approved, tmp_path / "in.parquet"):
+    for path in (approved, tmp_path / "in.jsonl"):
         assert "is also an input" in simp("review", tmp_path / "out", "--page", path)[2]
     assert "would break" in simp("review", tmp_path / "out", "--page", tmp_path / "out/page.html")[2]
     assert "not an output" in simp("review", tmp_path / "else", "--page", tmp_path / "page.html")[2]

@@ -114,7 +114,7 @@ def test_the_report_names_the_hardest_pages_and_shows_confidence_refusals_and_ch
     assert [(row[0], *row[3:]) for row in pages] == [
         ("hard", "1", "1", "0", "53%", "new"),
         ("easy", "3", "1", "1", "99%", ""),
-        ("title", "1", "0", "0", "100%", "changed"),
+        ("title", "1", "0", "0", "", "changed"),
     ]
     assert float(pages[0][1]) > float(pages[0][2]) > float(pages[1][1]) > float(pages[1][2])
     assert bars(page, "by confidence") == {"50 to 80%": 1, "99% and over": 1}

@@ -143,20 +143,20 @@ function editRow(mark, place, state) {
     isRejected ? `Rejected ${mark.kind}` : worded(mark.kind),
     mark.rule ? [" · rule ", prose(arrowed(mark.rule))] : " · no rule",
   ];
+  const confidence = mark.confidence !== null && element("span", { class: "badge" }, unseen("Confidence "), percent(mark.confidence));
   const button = (action, ...children) =>
     element("button", { type: "button", id: `${action}-${place}`, "data-action": action, "data-place": place }, ...children);
   const key = place < 9 && element("kbd", { "aria-hidden": "true" }, `${place + 1}`);
   // Toggling an edit would throw a typed correction away.
   const buttons = state.verdict !== "Corrected" && drafts.get(current().key) === undefined && [
-    mark.term && !terms.get(mark.term.toLowerCase()) && button("keep", "Always keep", unseen(` ${mark.term}`)),
+    mark.term && !terms.get(mark.term.toLowerCase()) && button("keep", "Always keep “", prose(mark.term), "”"),
     button("toggle", isRejected ? "Restore " : "Reject ", unseen(`edit ${place + 1} `), key),
   ];
   return element(
     "li",
     { class: isRejected ? "rejected" : "" },
     element("span", { class: "number", "aria-hidden": "true" }, `${place + 1}`),
-    element("div", { class: "what" }, element("b", { lang: data.language }, what), element("small", {}, about.flat())),
-    mark.confidence !== null && element("span", { class: "confidence" }, unseen("Confidence "), percent(mark.confidence)),
+    element("div", { class: "what" }, element("b", { lang: data.language }, what), " ", confidence, element("small", {}, about.flat())),
     element("div", { class: "buttons" }, buttons),
   );
 }
