@@ -7,6 +7,9 @@ import pytest
 import toy
 from nights import VERSION_1, fits_its_width, night, violations
 
+from simp_core.corpus.columns import table_results
+from simp_core.corpus.migration import add_sentences
+from simp_core.pipeline.prose import plain_sentences
 from simp_core.review import run_report
 from simp_core.rules.table import Rule, RuleTable
 
@@ -161,3 +164,14 @@ def test_a_run_without_prose_or_without_grades_gets_a_report_and_a_page(report, 
     night(tmp_path, texts)
     assert "Reading grade" not in report()[1].inner_text("main")
     assert simp("review", tmp_path / "out", "--page", tmp_path / "review.html")[0] == 0
+
+
+def test_an_old_edit_across_sentences_is_shown_with_them_all():
+    edit = {"start": 7, "end": 11, "replacement": " and", "rule": None, "reason": None}
+    source, output = "We came. We saw. We left.", "We came and saw. We left."
+    old = pa.table({"text": [source], "simplified": [output], "status": ["simplified"], "edits": [[edit]]})
+    [result] = table_results(add_sentences(old))
+    assert [found[:2] for found in plain_sentences(source, result.sentences)] == [
+        ("We came. We saw.", "We came and saw."),
+        ("We left.", "We left."),
+    ]
