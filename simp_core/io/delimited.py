@@ -16,6 +16,7 @@ SEPARATORS = ",;\t|"
 # A file of one column has no separator, so its commas are text. Good lines never hold a NUL.
 NO_SEPARATOR = "\0"
 HEAD_LINES = 30
+FENCE = re.compile(r"```[a-z]*\s*")
 _LONGEST_HEADER = 1 << 20
 QUOTE_FAULT = (
     "a cell starts with a quote but does not end with it; quote the whole cell, and double the quotes inside"

@@ -144,6 +144,7 @@ def read_word_table(path: str, is_header: delimited.IsHeader) -> Table:
 
 
 def _word_tables(lines: Sequence[str], path: str, is_header: delimited.IsHeader) -> list[Table]:
+    lines = _unfenced(lines)
     filled = [Row(number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1) if line.strip()]
     header = delimited.find_header(lines[: delimited.HEAD_LINES], is_header)
     has_columns = header is not None and len(header.cells) > 1
@@ -171,9 +172,17 @@ def tables_in(
     lines: Sequence[str], path: str, is_header: delimited.IsHeader, *, separator: str | None = None
 ) -> list[Table]:
     """Like `read_tables`, for lines with their ends. Without a header, `separator` holds if it is given."""
+    lines = _unfenced(lines)
     if _is_json(lines):
         return [_json_table(lines, path)]
     return list(_markdown_tables(lines)) or [_delimited_table(lines, path, is_header, separator)]
+
+
+def _unfenced(lines: Sequence[str]) -> Sequence[str]:
+    """Blanks the code fence round a table that was copied from a chat or a wiki."""
+    if not lines or not delimited.FENCE.fullmatch(lines[0]):
+        return lines
+    return ["\n" if delimited.FENCE.fullmatch(line) else line for line in lines]
 
 
 def _is_json(lines: Sequence[str]) -> bool:

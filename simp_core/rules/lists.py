@@ -94,6 +94,9 @@ def _split(table: Table, path: str) -> tuple[Row | None, Columns, list[Row]]:
     if index is None:
         # A title is a single cell with a blank row below it.
         titled = len(rows) > 1 and delimited.width(rows[0].cells) == 1 and rows[1].line > rows[0].line + 1
+        doubtful = [row.line for row in rows[1:3] if _is_header(row.cells)]
+        advice = "is taken for a rule; if it is the header, remove the rows above it"
+        warn_of_entries(path, [(line, advice) for line in doubtful])
         return None, Columns(0, 1, 2), rows[titled:]
     table.refuse_extra_cells(rows[index], rows[index + 1 :], path)
     return rows[index], find_columns(rows[index].cells) or Columns(0, 1), rows[index + 1 :]
@@ -106,7 +109,8 @@ def _from_rows(path: str, rows: Sequence[Row], columns: Columns) -> Iterator[Rep
         score = ("" if columns.weight is None else row.at(columns.weight).replace(",", ".")) or "1"
         if not (hard and cell and re.fullmatch(SCORE, score) and 0 <= float(score) <= 1):
             raise InputError(
-                f"{path}, line {row.line}: expected a hard phrase, a simple one and any weight from 0 to 1"
+                f"{path}, line {row.line}: expected a hard phrase, a simple one and any weight from 0 to 1; "
+                "a list with a title or other columns needs a header, such as hard,simple"
             )
         if (simple := _first_choice(cell)) != cell:
             warnings.append((row.line, f"of '{cell}', only the first choice, '{simple}', is used"))

@@ -175,6 +175,11 @@ def test_a_row_of_parquet_that_is_not_utf8_spoils_no_other(tmp_path):
     assert [(row.line, row.content) for row in rows.bad_rows] == [(2, b"Tw\xff")]
 
 
+def test_a_damaged_footer_is_named_and_does_not_end_the_process():
+    [message] = read(FILES / "damaged_footer.pq")[0].unreadable
+    assert message.endswith("its footer is damaged")
+
+
 def test_a_cell_of_70_mb_is_refused_for_its_size(tmp_path):
     corpus, rows = read(write(tmp_path, {"a.csv": 'id,text\n1,"' + "a" * 70_000_000 + '"\n2,Good.\n'}))
     assert [(row.line, "the limit is 67,108,864" in row.cause) for row in corpus.bad_rows] == [(2, True)]

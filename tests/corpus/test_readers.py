@@ -53,6 +53,7 @@ SAVED = {
     "old mac.csv": table(end="\r"),
     "european excel.csv": table(";", "\r\n").encode("cp1252"),
     "separator line.csv": "sep=;\r\n" + table(";"),
+    "fenced.csv": "```csv\n" + table() + "```\n",
     "pipes.csv": table("|"),
     "title.csv": table(above=[["Notices, as text"], []], between=[[], ["", ""]]),
     "padded title.csv": table(above=[["Notices", ""], ["", ""]], pad=2),

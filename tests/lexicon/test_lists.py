@@ -38,6 +38,7 @@ def test_a_glossary_is_read_under_any_sensible_header(name, source, expected):
     "lines",
     [
         ["Our words", "", "commence,begin"],
+        ["```csv", "hard,simple", "commence,begin", "```"],
         ["Plain English;Council speak", "begin;commence"],
         ["No.,Notes,Say this,Don’t say", "1,,begin,commence"],
         ["Word or phrase\tSimpler alternative(s)", "commence\tbegin / start"],

@@ -75,6 +75,8 @@ class DelimitedReader(TextReader):
                 self._doubts_quoting = True
             if fault := text_fault(text, dialect) or misshapen:
                 reject(self.bad_row(line, fault, text, dialect))
+            elif dialect.title_rows and delimited.FENCE.fullmatch(text):
+                continue  # The fence that this one closes was taken for a title.
             elif cells and any(map(str.strip, cells)):
                 yield cells
 

@@ -1,8 +1,11 @@
 """Parquet, which is surveyed from its footer alone."""
 
+import io
 from collections.abc import Callable, Iterator
+from itertools import product
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from simp_core.corpus.readers import pandas_index
 from simp_core.corpus.readers.reader import BATCH_BYTES, BATCH_ROWS, BadRow, Dialect, Reader, Survey
@@ -32,6 +35,8 @@ class ParquetReader(Reader):
         columns = self.find_columns(stored.names, dialect.columns)
         leaves = [leaf for leaf, path in enumerate(paths) if path in columns]
         groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+        if not _has_sound_chunks(metadata, leaves):
+            raise UnreadableError(f"{self.path}: cannot be read: its footer is damaged")
         text_bytes = sum(group.column(leaf).total_uncompressed_size for group in groups for leaf in leaves)
         total_bytes = sum(group.total_byte_size for group in groups)
         schema = pandas_index.schema_with_index(stored, metadata.num_rows)
@@ -55,6 +60,42 @@ class ParquetReader(Reader):
                     position += len(batch)
                     if end <= needed():
                         break
+
+
+class _NoPages(io.RawIOBase):
+    """Stands for a file of any length, and notes that its pages were asked for."""
+
+    was_read = False
+
+    def readable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return offset
+
+    def tell(self) -> int:
+        return 1 << 62
+
+    def read(self, size: int = -1) -> bytes:
+        self.was_read = True
+        raise OSError("there are no pages")
+
+
+def _has_sound_chunks(metadata: pq.FileMetaData, leaves: list[int]) -> bool:
+    """Asking pyarrow for the size of a damaged column chunk ends the process, but reading it raises.
+
+    So each chunk is read as far as the request for its first page, which costs no request to the storage.
+    """
+    pages = _NoPages()
+    parquet = pq.ParquetFile(pages, metadata=metadata, buffer_size=1 << 10, pre_buffer=False)
+    for index, leaf in product(range(metadata.num_row_groups), leaves):
+        pages.was_read = False
+        try:
+            parquet.reader.read_row_group(index, [leaf], use_threads=False)
+        except (OSError, pa.ArrowException):
+            if not pages.was_read:
+                return False
+    return True
 
 
 def without_bad_text(batch: pa.RecordBatch, path: str, first: int) -> tuple[pa.RecordBatch, list[BadRow]]:

@@ -45,7 +45,7 @@ def reading(path: str) -> Iterator[None]:
         yield
     except FileNotFoundError:
         raise UnreadableError(f"{path}: no such file or folder") from None
-    except (OSError, EOFError, pa.ArrowException, zlib.error, lzma.LZMAError) as error:
+    except (OSError, EOFError, UnicodeDecodeError, pa.ArrowException, zlib.error, lzma.LZMAError) as error:
         cause = getattr(error, "strerror", None) or error
         raise UnreadableError(f"{path}: cannot be read: {cause}") from error
 
