@@ -29,7 +29,7 @@ _SPELLED_TWO_WAYS = frozenset(
     ["cancel", "label", "level", "model", "signal", "total", "travel", "fuel", "equal"]
 )
 _ADVERB = re.compile(
-    r"(?!(?:app|re|rep|supp|multip|imp|comp|f|ral|bul|tal)ly$)\w+ly|often|better|never|always|just"
+    r"(?!(?:app|re|rep|supp|multip|imp|comp|f|ral|bul|tal)ly$)\w+ly|often|still|better|never|always|just"
 )
 _ENDING = re.compile(r"(.{2,}?)(?:ies|ied|ing|ed|es|s)$")
 _AFTER_HEAD = frozenset(["of", "in", "on", "to", "for", "with", "at", "from", "by", "who", "that", "about"])

@@ -83,6 +83,8 @@ class EnglishSuggester:
         for second in (None, *seconds):
             for hard, rule in rules.get(second, ()):
                 if tag := self._tag(words[start : start + len(hard)], hard, rule.kind):
+                    if tag == "VBN" and words[start].key.endswith("ed") and _lacks_auxiliary(words, start):
+                        tag = "VBD"
                     yield Place(words, start, start + len(hard), tag), rule
 
     def _tag(self, found: Sequence[Tagged], hard: list[str], kind: str) -> str | None:
@@ -102,7 +104,11 @@ class EnglishSuggester:
             return tags[0] if tags else word.tag
         if kind == "adj" and word.role in _ADJECTIVE_ROLES:
             return "JJ"
-        if not tags or word.tag[:2] != tags[0][:2] or (kind == "verb" and word.role == "amod"):
+        if not tags or (kind == "verb" and word.role == "amod"):
+            return None
+        # The tagger knows few rare words, so a main verb that the dictionary has as nothing else is trusted.
+        is_surely_verb = kind == "verb" and word.role == "ROOT" and forms.word_classes(word.key) == {"VERB"}
+        if word.tag[:2] != tags[0][:2] and not is_surely_verb:
             return None
         return max(tags, key=lambda tag: self._tagger.probability(word, tag))
 
@@ -140,6 +146,12 @@ def _check(rule: LexiconRule) -> None:
 
 def _head(hard: list[str], kind: str) -> int:
     return forms.noun_head(hard) if kind in ("noun", "mass") else 0
+
+
+def _lacks_auxiliary(words: Sequence[Tagged], place: int) -> bool:
+    """A main verb that has a subject and no auxiliary before it cannot be a participle."""
+    roles = {word.role for word in words[:place]}
+    return words[place].role == "ROOT" and "nsubj-main" in roles and roles.isdisjoint(("aux", "auxpass"))
 
 
 def _explain(sentence: str, place: Place, rule: LexiconRule) -> tuple[int, int, str] | None:
@@ -215,7 +227,8 @@ def _inflect_verb(place: Place, simple: str) -> str | None:
     other = {"VBD": "VBN", "VBN": "VBD"}.get(place.tag)
     if other and inflected != forms.inflect_verb(simple, other, word.key):
         is_joined = word.role.startswith("conj") or any(own.tag == "CC" for own in place.before[:1])
-        if is_joined or load_tagger().probability(word, place.tag) < _SURE:
+        is_sure = load_tagger().probability(word, place.tag) >= _SURE
+        if is_joined or not (is_sure or (place.tag == "VBD" and _lacks_auxiliary(place.words, place.start))):
             return None
     return inflected
 
