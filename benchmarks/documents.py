@@ -84,9 +84,12 @@ def time_shapes() -> None:
         seconds = []
         for size in (100_000, 999_000):
             text = f"A {unit * (size // len(unit.encode()))} b."
-            start = time.process_time()
-            [result] = simplifier.simplify([text])
-            seconds.append(time.process_time() - start)
+            tries = []
+            for _ in range(3):
+                start = time.process_time()
+                [result] = simplifier.simplify([text])
+                tries.append(time.process_time() - start)
+            seconds.append(min(tries))
         small, large = seconds
         print(f"{name:22} {small:6.3f} s {large:6.2f} s {large / small:5.1f} times  {result.status}")
 

@@ -8,7 +8,7 @@ def export(output: str, destination: str, /, *, as_json: Json = False) -> None:
 
     Args:
         output: The folder that `simp simplify` wrote.
-        destination: A .csv, .tsv, .jsonl or .xlsx file, or a folder for the files; local or s3://.
+        destination: A .csv, .tsv, .jsonl, .xlsx or .txt file, or a folder for the files; local or s3://.
     """
     from simp_core.corpus.export import export_run
 

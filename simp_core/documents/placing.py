@@ -19,6 +19,7 @@ ABBREVIATION = "abbreviation"
 _TOKEN = re.compile(r"[^\W\u3000-\u9fff]+(?:['’-][^\W\u3000-\u9fff]+)*|\S")
 _LINE_BREAK = re.compile(r"[\r\n]")
 _STRETCH = re.compile(r"\S(?:.*\S)?")
+_NO_BREAK_SPACE = "\u00a0"
 _STOPS = {"。": "．", "、": "，"}
 
 
@@ -207,7 +208,8 @@ class Placer:
         if prose.text is not prose.source and prose.source[start - 1 : start] in ("<", "&", "\\"):
             return Refusal(MARKUP)
         text = self._document.format.escape(prose, start, change.text)
-        if not _LINE_BREAK.search(prose.source, start, end):
+        old = prose.text[self._places[change.start] : self._places[change.end]]
+        if not _LINE_BREAK.search(prose.source, start, end) and _NO_BREAK_SPACE not in old:
             return _Change(start, end, text)
         return self._with_line_breaks(change, _Change(start, end, text))
 
@@ -219,13 +221,16 @@ class Placer:
         return opens and prose.ends[last - 1] in prose.closers
 
     def _with_line_breaks(self, change: _Change, placed: _Change) -> _Change:
-        """Puts each line break of the old text after as many words of the new, or else at a space nearby."""
+        """Puts each line break and no-break space of the old text after as many words of the new.
+
+        A line break that finds no place so goes to a space nearby.
+        """
         prose, first, last = self._prose, self._places[change.start], self._places[change.end]
         words = placed.text.split(" ")
         gaps, spare = [" "] * (len(words) - 1), ""
         for index, gap in enumerate(re.finditer(r"\s+", prose.text[first:last])):
             written = prose.source[prose.starts[first + gap.start()] : prose.ends[first + gap.end() - 1]]
-            if _LINE_BREAK.search(written) and index < len(gaps):
+            if index < len(gaps) and (_LINE_BREAK.search(written) or gap[0] == _NO_BREAK_SPACE):
                 gaps[index] = written
             elif _LINE_BREAK.search(written):
                 spare += written

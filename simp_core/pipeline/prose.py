@@ -57,13 +57,20 @@ def plain_sentences(
 
 
 def _plain(document: Document, sentence: Sentence, written: dict[Edit, str]) -> PlainSentence:
-    span = _in_prose(document, sentence.start, sentence.end)
+    first, last = _in_prose(document, sentence.start, sentence.end)
+    span = first, first + len(document.prose.text[first:last].rstrip())
     source, places = document.plain(*span), document.places(*span)
     edits = []
     for edit in sentence.edits:
         first, last = _in_prose(document, edit.start, edit.end)
         start, end = (min(bisect_left(places, place), len(source)) for place in (first, last))
-        edits.append(replace(edit, start=start, end=end, replacement=written[edit]))
+        text = written[edit]
+        # An edit takes in the space beside it when it moves a line break there.
+        if start < end and source[end - 1] == text[-1:] == " ":
+            end, text = end - 1, text[:-1]
+        if start < end and source[start] == text[:1] == " ":
+            start, text = start + 1, text[1:]
+        edits.append(replace(edit, start=start, end=end, replacement=text))
     return PlainSentence(source, " ".join(apply_edits(source, edits).split()), tuple(edits))
 
 

@@ -108,6 +108,12 @@ def test_several_columns_are_exported_side_by_side(tmp_path, simp, monkeypatch):
     assert (row["simplified_title"], row["simplified_body"]) == ("We pay.", "<p>You <b>pay</b>.</p>")
 
 
+def test_plain_text_comes_back_line_for_line(tmp_path):
+    toy.run_job(toy.write_lines(tmp_path / "in.txt", ["We purchased it.", "", "Go."]), tmp_path / "out")
+    export_run(f"{tmp_path}/out", f"{tmp_path}/easy.txt")
+    assert (tmp_path / "easy.txt").read_text() == "We bought it.\n\nGo.\n"
+
+
 def test_an_output_of_the_first_release_is_exported(tmp_path, simp):
     code, printed, _ = simp("export", STORED, tmp_path / "all.csv", "--json")
     assert (code, json.loads(printed)["rows"]) == (0, 8)

@@ -82,6 +82,7 @@ HTML = [
     "<p>A <b>very </b>big and <i>⟦very →⟧small</i> one.</p>",
     "<p>We fund ⟦research→R&amp;D &lt;x&gt; *y* [z] a|b⟧ &amp; ⟦&#111;btain→get⟧&nbsp;it &copy 1 < 2.</p>",
     "<p>Pay ⟦prior&nbsp;to→before⟧ May. Pay ⟦prior\r\n   to →before\r\n   ⟧May.</p>",
+    "<p>Buy ⟦an&nbsp;automobile→a&nbsp;car⟧.</p>",
     "<p>Pay all of the money prior<br>to May.</p>",
     "<p>Run <code>obtain <b>it</b></code> or <kbd>obtain</kbd> to ⟦obtain→get⟧ it.</p><pre>obtain it</pre>",
     "<div><script>if (a<b) obtain('</p> obtain')</script><style>.obtain {}</style>We ⟦obtain→get⟧.</div>",
@@ -243,10 +244,10 @@ def test_a_sentence_that_was_passed_through_keeps_its_tags_and_its_glossary():
 
 
 def test_a_stored_sentence_gives_its_plain_source_output_and_edits():
-    text = "<p>It rained.</p><p>Buy an <b>automobile</b> for\n research, but <a>probate</a>.</p>"
+    text = "<p>It rained.</p><p>Buy an <b>automobile</b> for\n research, but prior\nto <a>probate</a></p>"
     [plain] = plain_sentences(text, simplify(text).sentences[1:])
-    expected = Swapper().one("Buy an automobile for research, but probate.")
-    assert plain == ("Buy an automobile for research, but probate.", expected.text, expected.edits)
+    expected = Swapper().one("Buy an automobile for research, but prior to probate")
+    assert plain == ("Buy an automobile for research, but prior to probate", expected.text, expected.edits)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from simp_core.corpus.finished import FinishedRun
 from simp_core.errors import InputError
 from simp_core.io import storage
 
-_OTHER_FILES = (".gz", ".htm", ".html", ".json", ".md", ".ods", ".parquet", ".txt", ".xls", ".zip", ".zst")
+_OTHER_FILES = (".gz", ".htm", ".html", ".json", ".md", ".ods", ".parquet", ".xls", ".zip", ".zst")
 
 
 def export_run(output: str, destination: str) -> dict[str, Any]:

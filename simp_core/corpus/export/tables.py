@@ -1,4 +1,4 @@
-"""Writes a run's rows as CSV, TSV, JSON Lines or a workbook, one shard at a time."""
+"""Writes a run's rows as CSV, TSV, JSON Lines, a workbook or plain text, one shard at a time."""
 
 import base64
 import codecs
@@ -35,6 +35,10 @@ def write_table(run: FinishedRun, path: str, suffix: str) -> dict[str, int]:
     writer = WRITERS[suffix]
     lists = {name for column in run.columns for name in (column.edits, column.sentences)}
     names = [name for name in run.schema.names if writer is _json_lines or name not in lists]
+    if writer is _lines:
+        if len(run.columns) > 1:
+            raise InputError(f"{path}: plain text holds one column; export to .csv, .jsonl or .xlsx instead")
+        names = [run.columns[0].simplified]
     if writer is _workbook and run.counts.rows > MOST_SHEET_ROWS:
         raise InputError(f"{path}: a sheet holds {MOST_SHEET_ROWS:,} rows; export to .csv or .jsonl instead")
     with streamed(path) as file:
@@ -59,6 +63,10 @@ def _values(column: pa.Array) -> list[Any]:
     """Python's own dates lack nanoseconds and far years, so Arrow writes timestamps."""
     is_timestamp = pa.types.is_timestamp(column.type)
     return list((column.cast(pa.string()) if is_timestamp else column).to_pylist())
+
+
+def _lines(file: BinaryIO, names: Sequence[str], rows: Rows) -> None:
+    file.writelines(f"{text or ''}\n".encode() for [text] in rows)
 
 
 def _json_lines(file: BinaryIO, names: Sequence[str], rows: Rows) -> None:
@@ -132,4 +140,5 @@ WRITERS: dict[str, Callable[[BinaryIO, Sequence[str], Rows], None]] = {
     ".jsonl": _json_lines,
     ".ndjson": _json_lines,
     ".xlsx": _workbook,
+    ".txt": _lines,
 }
