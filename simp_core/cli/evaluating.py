@@ -1,4 +1,4 @@
-"""`simp evaluate` and `simp report`."""
+"""`simp evaluate`."""
 
 import json
 from typing import TYPE_CHECKING, Annotated, get_args
@@ -12,7 +12,6 @@ from simp_core.cli.console import (
     name_files,
     note,
     refuse_overwriting,
-    show,
     show_table,
 )
 from simp_core.errors import InputError
@@ -116,20 +115,3 @@ def _show(comparison: "Comparison") -> None:
     if against_first:
         rows = [[d.system, cell(d.difference, d.interval, "+"), f"{d.p_value:.3f}"] for d in against_first]
         show_table([f"against {systems[0].name}", "sari", "p"], rows)
-
-
-def report(output: str, /, *, report: str = "report.html", as_json: Json = False) -> None:
-    """Describe a finished corpus run in one HTML page.
-
-    Args:
-        output: The folder that `simp simplify` wrote.
-        report: The page to write.
-    """
-    from simp_core.io import storage
-    from simp_core.review.run_report import write_run_report
-
-    if storage.real(report).startswith(storage.real(output) + "/"):
-        raise InputError(
-            f"{report}: would break the Parquet dataset in {output}; write it elsewhere with --report"
-        )
-    show({**write_run_report(report, output), "report": report}, as_json)
