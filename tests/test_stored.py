@@ -84,3 +84,12 @@ def test_a_version_2_output_gives_its_history_and_is_reused_by_sentence():
     assert [sentence.text for sentence in changed.result.sentences] == SIMPLE
     _, decoded = toy.run_job(toy.write_lines(Path("other.txt"), [*HARD, "It is new."]), "newer")
     assert decoded == ["It is new."]
+
+
+def test_a_version_1_output_is_reviewed_and_exported(simp):
+    assert simp("review", "output", "--page", "review.html")[0] == 0
+    assert simp("export", "output", "rows.jsonl")[0] == 0
+    rows = [json.loads(line) for line in Path("rows.jsonl").read_text().splitlines()]
+    assert [row["simplified"] for row in rows] == storage.read_table("output")["simplified"].to_pylist()
+    unsafe = next(text.source for text in read_texts("output") if text.result.status == "unsafe")
+    assert unsafe in Path("review.html").read_text()

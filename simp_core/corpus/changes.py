@@ -13,9 +13,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simp_core.corpus.columns import SENTENCES, SIMPLIFIED
+from simp_core.corpus.columns import SENTENCES, SIMPLIFIED, text_columns
 from simp_core.corpus.counts import Changes, Tally
 from simp_core.corpus.exchange import HASH, HASH_TYPE, Batches, hash_texts, scatter, share_of_a_part, spread
+from simp_core.corpus.plan import digest
 from simp_core.corpus.shards import Stored
 from simp_core.corpus.tasks import Mapper, in_groups
 
@@ -46,17 +47,27 @@ def find_changes(
     map_: Mapper,
 ) -> tuple[Changes, Batches]:
     """Also gives the marks of each new shard, in files whose paths start with `prefix`."""
-    old_paths, new_paths = ({shard.file.path for shard in shards} for shards in (old, new))
-    if old_paths == new_paths:
+    old_contents, new_contents = set(map(_content, old)), set(map(_content, new))
+    if old_contents == new_contents:
         return Changes(), Batches()
-    sides = [_Side(shard, number, shard.file.path in old_paths) for number, shard in enumerate(new)]
-    sides += [_Side(shard, _GONE, True) for shard in old if shard.file.path not in new_paths]
+    sides = [_Side(shard, number, _content(shard) in old_contents) for number, shard in enumerate(new)]
+    sides += [_Side(shard, _GONE, True) for shard in old if _content(shard) not in new_contents]
     groups = in_groups(sides, lambda side: share_of_a_part(side.shard), 1)
     entries = spread(partial(_read_entries, id_column), groups, len(groups), f"{scratch}entries", map_)
     found = map_(_Comparison(entries, prefix, len(new)), range(len(groups)))
     rows = sum((part.rows for part, _ in found), Tally())
     sentences = sum((part.sentences for part, _ in found), Tally())
     return Changes(rows, sentences), Batches([path for _, path in found if path])
+
+
+def content_digest(table: pa.Table, columns: Sequence[str], id_column: str | None) -> str:
+    """Hashes all that a shard is compared by, so that one which was only written again is read once."""
+    names = [name for column in text_columns(columns) for name in (column.source, column.simplified)]
+    return digest([table[name].to_pylist() for name in names], _ids(table, id_column))
+
+
+def _content(shard: Stored) -> str:
+    return shard.footer.content or shard.file.path
 
 
 def _read_entries(id_column: str | None, sides: Sequence[_Side]) -> pa.Table:
@@ -87,7 +98,12 @@ def _entries(shard: Stored, id_column: str | None) -> list[list[pa.Array]]:
 def read_ids(shard: Stored, id_column: str | None) -> list[str | None]:
     if id_column is None:
         return [None] * shard.footer.counts.rows
-    return [None if value is None else str(value) for value in shard.read([id_column])[0].to_pylist()]
+    return _ids(shard.read([id_column]), id_column)
+
+
+def _ids(table: pa.Table, id_column: str | None) -> list[str | None]:
+    values = [] if id_column is None else table[id_column].to_pylist()
+    return [None if value is None else str(value) for value in values]
 
 
 def _sentence_entries(texts: Sequence[str], sentences: pa.Array, column: int) -> list[pa.Array]:

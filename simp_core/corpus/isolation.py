@@ -34,6 +34,8 @@ class Isolator:
         earlier: dict[str, Any] = json.loads(found.content) if found else {"attempts": 0, "crashes": []}
         self._attempts: int = earlier["attempts"] + 1
         self._crashes: Counter[int] = Counter(earlier["crashes"])
+        if self._attempts > MOST_ATTEMPTS and (stopped_by := earlier.get("stopped_by")):
+            raise JobError(f"{shard}: was stopped {MOST_ATTEMPTS} times, last by this: {stopped_by}")
         if self._attempts > MOST_ATTEMPTS:
             raise JobError(f"{shard}: its actor died {MOST_ATTEMPTS} times; it may need more memory")
         self._blame([])
@@ -45,7 +47,11 @@ class Isolator:
                 results[place] = self._fail(sentences[place], "it killed its actor")
         for group in self._groups(sentences):
             self._blame(group)
-            rewrites = self._bisect(rewriter, [sentences[place] for place in group])
+            try:
+                rewrites = self._bisect(rewriter, [sentences[place] for place in group])
+            except SimpError as error:
+                self._blame([], stopped_by=str(error))
+                raise
             results.update(zip(group, rewrites, strict=True))
         return [results[place] for place in range(len(sentences))]
 
@@ -55,8 +61,9 @@ class Isolator:
             places = [place for place in by_length if self._crashes[place] == crashes]
             yield from (places[start : start + size] for start in range(0, len(places), size))
 
-    def _blame(self, group: list[int]) -> None:
-        state = {"attempts": self._attempts, "crashes": [*self._crashes.elements(), *group]}
+    def _blame(self, group: list[int], stopped_by: str | None = None) -> None:
+        crashes = [*self._crashes.elements(), *group]
+        state = {"attempts": self._attempts, "crashes": crashes, "stopped_by": stopped_by}
         storage.write_bytes(self._journal, json.dumps(state).encode())
 
     def _bisect(self, rewriter: Rewriter, sentences: list[str]) -> list[Result]:

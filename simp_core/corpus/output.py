@@ -34,10 +34,6 @@ _WAITING = ".waiting"
 _CHECKED_BYTES = 32_000_000
 
 
-def read_manifest(folder: str) -> dict[str, Any]:
-    return find_manifest(folder, list_folder(folder))
-
-
 def list_folder(folder: str) -> dict[str, storage.Listed]:
     return {file.name: file for file in storage.list_files(folder)} if storage.is_folder(folder) else {}
 

@@ -28,7 +28,8 @@ _NO_CHECKSUM = "-" * 64
 
 class Footer(BaseModel):
     """`decoder` is the fingerprint of the model and all settings, and `rewriter` that of those which can
-    affect any sentence. `run` describes the run that wrote it, as its manifest does."""
+    affect any sentence. `run` describes the run that wrote it, as its manifest does. Shards with
+    the same `content` have the same ids, texts and outputs."""
 
     format_version: Literal[1, 2] = 2
     decoder: str
@@ -36,6 +37,7 @@ class Footer(BaseModel):
     columns: tuple[str, ...]
     counts: Counts
     run: dict[str, Any] = {}
+    content: str | None = None
     ledger_bytes: int = 0
     checksum: str = _NO_CHECKSUM
 

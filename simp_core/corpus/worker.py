@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from simp_core.corpus.changes import content_digest
 from simp_core.corpus.counts import Counts
 from simp_core.corpus.cursor import Cursor
 from simp_core.corpus.isolation import Isolator
@@ -90,7 +91,12 @@ class Worker:
             columns += added.slice(place * texts.rows, texts.rows).columns
         table = pa.table(columns, schema=work.output_schema)
         footer = Footer(
-            decoder=work.decoder, rewriter=work.rewriter, columns=work.columns, counts=counts, run=work.run
+            decoder=work.decoder,
+            rewriter=work.rewriter,
+            columns=work.columns,
+            counts=counts,
+            run=work.run,
+            content=content_digest(table, work.columns, work.run["id_column"]),
         )
         content = encode_shard(table, with_rows(ledger, rows.bad_rows), footer)
         storage.write_bytes(task.path, content, work.lease.check)

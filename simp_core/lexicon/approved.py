@@ -8,7 +8,7 @@ from typing import Self
 
 from simp_core.documents.sentences import sentence_spans
 from simp_core.errors import InputError
-from simp_core.io.tables import read_columns
+from simp_core.io.tables import read_columns, unguarded
 from simp_core.languages.registry import language_of
 from simp_core.results import Edit, Result, Status
 from simp_core.rules.edits import apply_edits, find_edits, rewritten
@@ -16,8 +16,6 @@ from simp_core.rules.edits import apply_edits, find_edits, rewritten
 # Between characters of a script that is written without spaces, a space is only a wrapped line.
 _UNSPACED = "[\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f]"
 _IDLE_SPACE = re.compile(f"(?<={_UNSPACED}) | (?={_UNSPACED})")
-# A delimited file has this apostrophe so that a spreadsheet does not run the text as a formula.
-_FORMULA_GUARD = re.compile(r"\A'(?=[=+\-@])")
 _DELIMITED = (".csv", ".tsv")
 
 
@@ -39,7 +37,7 @@ class Approved:
         found: dict[str, tuple[int, str, str]] = {}
         for line, cells in read_columns(path, ("source", "approved")):
             if path.lower().endswith(_DELIMITED):
-                cells = [_FORMULA_GUARD.sub("", cell) for cell in cells]
+                cells = [unguarded(cell) for cell in cells]
             source, answer = cells
             if not answer:
                 continue

@@ -55,6 +55,7 @@ def test_a_source_of_several_sentences_is_warned_of(tmp_path, caplog):
 
 def test_the_apostrophe_that_keeps_a_formula_text_belongs_only_to_delimited_files(tmp_path):
     assert load(tmp_path, "Add it up.,'=SUM(A1) it.").simplify(["Add it up."])[0].text == "=SUM(A1) it."
+    assert load(tmp_path, "Add.,''=' adds.").simplify(["Add."])[0].text == "'=' adds."
     path = toy.write_lines(tmp_path / "a.jsonl", [json.dumps({"source": "Add.", "approved": "'=' adds."})])
     assert Approved.read(path).pairs() == [("Add.", "'=' adds.")]
 
