@@ -13,6 +13,7 @@ from simp_core.cli.console import (
     DEFAULT_OPTIONS,
     Address,
     Count,
+    Gpus,
     Json,
     OptionFlags,
     Share,
@@ -34,22 +35,27 @@ def text(*texts: str, options: OptionFlags = DEFAULT_OPTIONS) -> None:
     """Simplify a few sentences, without Ray: one line out for each line in.
 
     Args:
-        texts: What to simplify. The default is standard input.
+        texts: What to simplify. The default is standard input, which with --markup html or markdown is one
+            document.
     """
     from simp_core.simplifier import Simplifier
 
     simplifier = Simplifier.load(**options.model_dump())
-    lines = iter(texts) if texts else _standard_input()
+    if not texts and options.markup in ("html", "markdown"):
+        [result] = simplifier.simplify(["".join(_standard_input("utf-8"))])
+        print(result.text, end="")
+        return
+    lines = iter(texts) if texts else (line.rstrip("\r\n") for line in _standard_input("utf-8-sig"))
     size = 1 if not texts and sys.stdin.isatty() else _LINES_AT_ONCE
     while batch := list(islice(lines, size)):
         for result in simplifier.simplify(batch):
             print(result.text, flush=True)
 
 
-def _standard_input() -> Iterator[str]:
+def _standard_input(encoding: str) -> Iterator[str]:
     for number, line in enumerate(sys.stdin.buffer, 1):
         try:
-            yield line.decode("utf-8-sig").rstrip("\r\n")
+            yield line.decode(encoding)
         except UnicodeDecodeError:
             raise InputError(f"standard input, line {number}: not UTF-8") from None
 
@@ -69,6 +75,7 @@ def simplify(
     max_failed: Share = 0.01,
     max_unsafe: Share | None = None,
     workers: Workers = None,
+    gpus: Gpus = None,
     address: Address = None,
     options: OptionFlags = DEFAULT_OPTIONS,
     as_json: Json = False,
@@ -113,7 +120,7 @@ def simplify(
         else:
             from simp_core.cluster.simplify import RayScheduler
 
-            with RayScheduler(workers, address) as scheduler:
+            with RayScheduler(workers, address, gpus) as scheduler:
                 summary = job.run(setup, scheduler, update)
     if dry_run:
         note("A dry run: nothing was decoded, written or retired.")

@@ -1,6 +1,8 @@
 """The layout of an output, its history, and reading it back."""
 
+import io
 import json
+import textwrap
 
 import pandas as pd
 import pyarrow as pa
@@ -78,8 +80,6 @@ def test_documents_are_simplified_by_their_own_markup_and_known_by_their_paths(t
 
 
 def test_a_run_over_wrapped_lines_says_how_to_read_them(tmp_path, caplog):
-    import textwrap
-
     paragraph = " ".join(source for source, _ in toy.PAIRS[:40])
     toy.run_job(toy.write_lines(tmp_path / "a.txt", toy.SENTENCES), tmp_path / "a")
     assert "wrapped" not in caplog.text
@@ -140,3 +140,11 @@ def test_a_folder_that_is_not_a_finished_output_is_refused(tmp_path):
     run(tmp_path, PAGES, stop_after=1)
     with pytest.raises(SimpError, match="is not finished"):
         FinishedRun(f"{tmp_path}/out")
+
+
+def test_standard_input_with_markup_is_one_document(tmp_path, simp, monkeypatch):
+    page = "We remit.\r\n\r\n```\r\nWe remit.\r\n```"
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(page.encode())))
+    glossary = toy.write_lines(tmp_path / "g.csv", ["remit,pay"])
+    _, out, _ = simp("text", "--model", "copy", "--glossary", glossary, "--markup", "markdown")
+    assert out == page.replace("remit", "pay", 1)
