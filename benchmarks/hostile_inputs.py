@@ -1,10 +1,11 @@
 """Times inputs of hostile shapes at two sizes, and long lists. Usage: hostile_inputs.py [BYTES [TERMS]]
 
 Each shape is read from a JSON Lines file and goes through `copy` with a glossary and a keep list, at BYTES
-(100,000 by default) and at ten times that. Times are of this process's CPU. The exit status is 1 if a shape
-misses a limit.
+(100,000 by default) and at ten times that. Times are CPU time, the better of two. The exit status is 1 if a
+shape misses a limit.
 """
 
+import gc
 import json
 import random
 import string
@@ -15,12 +16,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from simp_core import Simplifier
+from simp_core import Result, Simplifier
 from simp_core.corpus.cursor import Cursor
 from simp_core.corpus.inputs import open_corpus
 from simp_core.corpus.listing import select
 from simp_core.corpus.plan import plan_shards
 from simp_core.corpus.tasks import in_turn
+from simp_core.pipeline.prose import MAX_TEXT_BYTES
 from simp_core.rules.edits import find_edits
 
 MOST_GROWTH, MOST_SECONDS, MOST_SLOWING = 15, 5, 1.1
@@ -74,9 +76,14 @@ def read(path: str) -> list[str]:
 
 
 def time_text(simplifier: Simplifier, folder: Path, unit: str, size: int) -> float:
-    text = f"We commence {repeated(unit, size)} now."
+    """The text stays just under the size past which it would be passed through unread."""
+    text = f"We commence {repeated(unit, size - 20)} now."
     path = write(folder / "a.jsonl", [json.dumps({"text": text}, ensure_ascii=False)])
-    return seconds(lambda: simplifier.simplify(read(path)))
+    results: list[Result] = []
+    taken = seconds(lambda: results.extend(simplifier.simplify(read(path))))
+    if size <= MAX_TEXT_BYTES and "We begin" not in (results[0].text or ""):
+        raise SystemExit(f"the glossary was not applied to a text of {unit!r}: {results[0].status}")
+    return taken
 
 
 def time_file(folder: Path, name: str, start: str, unit: str, size: int) -> float:
@@ -97,7 +104,7 @@ def shapes_keep_in_step(simplifier: Simplifier, folder: Path, size: int) -> bool
     met = True
     for name, run in shapes.items():
         run(100)  # This loads any dictionary.
-        small, large = run(size), run(10 * size)
+        small, large = (min(run(length) for _ in range(2)) for length in (size, 10 * size))
         within = large <= min(MOST_SECONDS, MOST_GROWTH * max(small, LEAST_SECONDS))
         growth = f"{large / small:.1f}" + ("" if within else ", missed")
         print(f"| {name} | {small:.3f} | {large:.3f} | {growth} |", flush=True)
@@ -134,14 +141,17 @@ def lists_cost_little(short: Simplifier, folder: Path, terms: int) -> bool:
         "in",
         "May",
     ]
-    sentences = [" ".join(generator.choices(words, k=20)).capitalize() + "." for _ in range(terms // 50)]
+    sentences = [" ".join(generator.choices(words, k=20)).capitalize() + "." for _ in range(terms // 10)]
     made_up = ["".join(generator.choices(string.ascii_lowercase, k=8)) for _ in range(terms)]
     extra = [*made_up[::2], *(f"{generator.choice(words)} {word}" for word in made_up[1::2])]
     started = time.process_time()
     long = load(folder, extra)
+    gc.collect()  # The first full collection after loading belongs to the loading.
     loading = time.process_time() - started
-    rounds = [[seconds(partial(each.simplify, sentences)) for each in (short, long)] for _ in range(5)]
-    before, after = map(min, zip(*rounds, strict=True))
+    # The two take turns on small batches, so that a busy machine slows both alike.
+    batches = [sentences[start : start + 50] for start in range(0, len(sentences), 50)]
+    rounds = [[seconds(partial(each.simplify, batch)) for each in (short, long)] for batch in batches]
+    before, after = map(sum, zip(*rounds, strict=True))
     print(f"\nWith {terms:,} more terms in each list, {len(sentences):,} sentences take {after / before:.2f}")
     print(f"times as long ({before:.2f} s and {after:.2f} s). The lists load in {loading:.1f} s.")
     return after <= MOST_SLOWING * before

@@ -41,10 +41,6 @@ class Cursor:
         self._columns = (columns,) if isinstance(columns, str) else tuple(columns)
         self._open: _OpenFile | None = None
 
-    def read(self, shard: Shard) -> tuple[pa.Table, list[str]]:
-        rows = self.rows(shard)
-        return rows.table, [*rows.unreadable, *map(str, rows.bad_rows)]
-
     def rows(self, shard: Shard) -> Rows:
         kept, self._open = self._open, None
         files = [

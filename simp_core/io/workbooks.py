@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import openpyxl
+from openpyxl.cell import Cell, MergedCell
 from openpyxl.utils.escape import unescape
 
 from simp_core.errors import InputError, SimpError, UnreadableError
@@ -64,7 +65,7 @@ class Workbook:
             ) from None
 
 
-def _as_text(cell: openpyxl.cell.Cell) -> str:
+def _as_text(cell: Cell | MergedCell) -> str:
     value = cell.value
     if value is None:
         return ""

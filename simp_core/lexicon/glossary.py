@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple, Self
 from unicodedata import combining, normalize
 
@@ -9,15 +10,17 @@ from simp_core.documents.protected import protected_spans
 from simp_core.documents.sentences import Span
 from simp_core.errors import InputError
 from simp_core.languages.registry import language_of
-from simp_core.languages.tokens import Token, keys, tokens
+from simp_core.languages.tokens import keys
 from simp_core.lexicon.terms import NO_TERMS, Terms
 from simp_core.rules.importing import phrase_key, spaced_phrase
 from simp_core.rules.lists import OMIT, Replacement, read_list, warn_of_entries
 from simp_core.rules.table import Rule, RuleTable
+from simp_core.rules.tokenised import Tokenised
 
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s$", re.IGNORECASE)
 _SPACES = " \u00a0\u202f"
 _SPACE = re.compile(f"[{_SPACES}]")
+_NO_BREAK = re.compile("[\u00a0\u202f]")
 # A replacement looks at no more than this many characters on each side of it.
 _CONTEXT = 80
 _LONGEST_ACRONYM = 5
@@ -56,6 +59,7 @@ class Glossary:
             for hard, forms in self._forms.items()
             for simple in sorted({*forms.values()} - {""})
         )
+        self._openings = {tuple(hard.split()[:2]) for hard in self._forms if " " in hard}
         self._beginnings = {
             " ".join(words[:count]) for words in map(str.split, self._forms) for count in range(1, len(words))
         }
@@ -80,29 +84,32 @@ class Glossary:
 
     def _matches(self, text: str, keep: Terms, spared: Sequence[Span]) -> Iterator[_Match]:
         """Gives the longest at each place, from the left."""
-        words = tokens(text)
+        words = Tokenised(text)
         taken = None
         reached = 0
-        for place, word in enumerate(words):
-            if word.start < reached or not (candidates := self._candidates(text, words, place)):
+        for place, pair in enumerate(pairwise([*words.keys, ""])):
+            # Most words start no phrase. A possessive is not listed, and so needs a closer look.
+            if not (pair[0] in self._forms or pair in self._openings or "'" in pair[0] + pair[1]):
+                continue
+            if not (candidates := self._candidates(text, words, place)) or candidates[0].start < reached:
                 continue
             taken = taken or _mask(len(text), [*spared, *keep.spans(text), *protected_spans(text)])
             if match := next((m for m in reversed(candidates) if not any(taken[m.start : m.end])), None):
                 reached = match.end
                 yield match
 
-    def _candidates(self, text: str, words: list[Token], place: int) -> list[_Match]:
+    def _candidates(self, text: str, words: Tokenised, place: int) -> list[_Match]:
         """Gives the matches that start at a word, the shortest first."""
         found = []
         key = ""
-        for last in range(place, len(words)):
-            key = f"{key} {words[last].key}" if key else words[last].key
+        for last in range(place, len(words.keys)):
+            key = f"{key} {words.keys[last]}" if key else words.keys[last]
             hard = key if key in self._forms or "'" not in key else _POSSESSIVE.sub("", key)
-            end = words[last].end - len(key) + len(hard)
-            if hard in self._forms and self._is_whole(hard, text, words[place].start, end):
-                before = [word.key for word in words[max(0, place - 4) : place]]
-                if (simple := self._fitting_form(hard, before)) is not None:
-                    found.append(_Match(words[place].start, end, simple))
+            if hard in self._forms:
+                start, end = words.starts[place], words.ends[last] - len(key) + len(hard)
+                simple = self._fitting_form(hard, words.keys[max(0, place - 4) : place])
+                if simple is not None and self._is_whole(hard, text, start, end):
+                    found.append(_Match(start, end, simple))
             if key not in self._beginnings:
                 break
         return found
@@ -190,8 +197,10 @@ def _replace(before: str, hard: str, simple: str, after: str, *, shouts: bool) -
 
 def _agreeing(before: str, simple: str, after: str, *, shouts: bool) -> str:
     """Gives the text before a replacement, with the right article, and with each kind of space as it was."""
-    spaces = iter(_SPACE.findall(before))
     grammar = language_of(simple).grammar
+    if not _NO_BREAK.search(before + after):
+        return grammar.before_replacement(before, simple + after, shouted=shouts)
+    spaces = iter(_SPACE.findall(before))
     agreeing = grammar.before_replacement(
         _SPACE.sub(" ", before), _SPACE.sub(" ", simple + after), shouted=shouts
     )

@@ -20,9 +20,8 @@ def common_runs(source: Sequence[str], target: Sequence[str]) -> Iterator[Run]:
     if max(len(source), len(target)) <= _MOST_TOKENS:
         yield from SequenceMatcher(None, source, target, autojunk=False).get_matching_blocks()
         return
-    numbers: dict[str, int] = {}
-    old_numbers = [numbers.setdefault(token, len(numbers)) for token in source]
-    new_numbers = [numbers.setdefault(token, len(numbers)) for token in target]
+    numbers = {token: number for number, token in enumerate({*source, *target})}
+    old_numbers, new_numbers = (list(map(numbers.__getitem__, side)) for side in (source, target))
     old = new = 0
     for old_anchor, new_anchor in [*_anchors(old_numbers, new_numbers), (len(source), len(target))]:
         for old_start, new_start, length in _by_windows(
@@ -37,10 +36,12 @@ def _anchors(source: list[int], target: list[int]) -> list[tuple[int, int]]:
 
     This is patience sorting. It lets the alignment find its way back after a long insertion or deletion.
     """
-    old_counts, new_counts = Counter(source), Counter(target)
-    places = {
-        token: place for place, token in enumerate(target) if new_counts[token] == 1 == old_counts[token]
-    }
+    old_once, new_once = (
+        {token for token, count in Counter(side).items() if count == 1} for side in (source, target)
+    )
+    if not (unique := old_once & new_once):
+        return []
+    places = {token: place for place, token in enumerate(target) if token in unique}
     pile_tops: list[int] = []
     earlier: dict[int, int | None] = {}
     old_places = {places[token]: place for place, token in enumerate(source) if token in places}

@@ -7,18 +7,18 @@ from itertools import accumulate
 from operator import itemgetter
 
 from simp_core.languages.base import Language
-from simp_core.languages.tokens import tokens
 from simp_core.results import Edit, Result, Status
-from simp_core.rules.matching import RuleMatch, find_applications, find_changes
+from simp_core.rules.matching import RuleMatch, applications_in, find_changes
+from simp_core.rules.tokenised import Tokenised
 
 
 def find_edits(source: str, target: str, matches: Sequence[RuleMatch] = ()) -> tuple[Edit, ...]:
     """Edits, in order and without overlap, that turn `source` into exactly `target`."""
-    old, new = _pieces(source), _pieces(target)
-    old_tokens = tokens(source)
+    old_tokens, new_tokens = Tokenised(source), Tokenised(target)
+    old, new = _pieces(source, old_tokens), _pieces(target, new_tokens)
     applied = [
-        (old_tokens[use.change.old.start].start, old_tokens[use.change.old.stop - 1].end, use)
-        for use in find_applications(source, target, matches)
+        (old_tokens.starts[use.change.old.start], old_tokens.ends[use.change.old.stop - 1], use)
+        for use in applications_in(old_tokens, new_tokens, matches)
         if use.change.old
     ]
     old_starts, new_starts = (list(accumulate(map(len, pieces), initial=0)) for pieces in (old, new))
@@ -80,7 +80,7 @@ def apply_edits(source: str, edits: Sequence[Edit]) -> str:
     return "".join([*pieces, source[position:]])
 
 
-def _pieces(text: str) -> list[str]:
+def _pieces(text: str, tokens: Tokenised) -> list[str]:
     """Tokens with the space before them, which together spell the text."""
-    ends = [0, *(token.end for token in tokens(text))]
+    ends = [0, *tokens.ends]
     return [text[start:end] for start, end in zip(ends, [*ends[1:], len(text)], strict=True) if start < end]

@@ -1,14 +1,15 @@
 """Finds the rules that a sentence could use, and those that a rewrite did use."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from simp_core.languages.registry import language_of
-from simp_core.languages.tokens import Token, tokens
 from simp_core.rules.alignment import common_runs
 from simp_core.rules.table import Rule, RuleTable, phrase_hash
+from simp_core.rules.tokenised import Tokenised
 
 
 class RuleMatch(NamedTuple):
@@ -36,7 +37,7 @@ class Application(NamedTuple):
 
 def match_rules(table: RuleTable, sentence: str, limit: int | None = None) -> list[RuleMatch]:
     """The rules whose hard side occurs in the sentence where their category could, heaviest first."""
-    keys = [token.key for token in tokens(sentence)]
+    keys = Tokenised(sentence).keys
     may_follow = language_of(sentence).grammar.may_follow
     places: dict[str, list[int]] = {}
     for length in range(1, table.longest_phrase + 1):
@@ -72,6 +73,11 @@ def find_changes(source: Sequence[str], target: Sequence[str]) -> list[Change]:
 
 def find_applications(source: str, target: str, matches: Sequence[RuleMatch]) -> list[Application]:
     """The matches whose hard side gave way to their simple side, at the same place."""
+    return applications_in(Tokenised(source), Tokenised(target), matches)
+
+
+def applications_in(source: Tokenised, target: Tokenised, matches: Sequence[RuleMatch]) -> list[Application]:
+    """Like `find_applications`, for texts whose tokens are known."""
     if not matches:
         return []
     starting: dict[int, list[int]] = {}
@@ -80,23 +86,23 @@ def find_applications(source: str, target: str, matches: Sequence[RuleMatch]) ->
             starting.setdefault(place, []).append(index)
     lengths = [match.rule.hard.count(" ") + 1 for match in matches]
     longest = max(lengths)
-    new_tokens = tokens(target)
+    simple_keys = cache(lambda phrase: Tokenised(phrase).keys)
     applications = []
-    for change in find_changes([token.key for token in tokens(source)], [token.key for token in new_tokens]):
+    for change in find_changes(source.keys, target.keys):
         first = change.old.start
         near = range(first - longest + 1, change.old.stop)
         touched = {
             index for place in near for index in starting.get(place, ()) if first - lengths[index] < place
         }
         for match in (matches[index] for index in sorted(touched)):
-            start = _find_phrase([token.key for token in tokens(match.rule.simple)], new_tokens, change.new)
+            start = _find_phrase(simple_keys(match.rule.simple), target, change.new)
             if start is not None:
                 applications.append(Application(match, change, start))
     return applications
 
 
-def _find_phrase(phrase: list[str], sentence: list[Token], overlapping: range) -> int | None:
+def _find_phrase(phrase: list[str], sentence: Tokenised, overlapping: range) -> int | None:
     for place in range(max(0, overlapping.start - len(phrase) + 1), overlapping.stop):
-        if [token.key for token in sentence[place : place + len(phrase)]] == phrase:
-            return sentence[place].start
+        if sentence.keys[place : place + len(phrase)] == phrase:
+            return sentence.starts[place]
     return None

@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 
@@ -51,3 +52,11 @@ def test_a_large_file_is_told_from_a_sample_that_cuts_no_character(tmp_path, enc
     lines = ["x" * 77] * 14_000 + ["会議は来週の上旬に延期されました。"] * 40_000
     (tmp_path / "a.txt").write_bytes("\n".join(lines).encode(encoding))
     assert storage.read_lines(str(tmp_path / "a.txt")) == lines
+
+
+def test_utf8_is_never_taken_for_another_encoding_however_odd_its_text():
+    generator = random.Random(0)
+    pieces = ["→", "★", "©®", "😀", " ", "word ", "\n", "\x1b[0m", "é", "—", "①", "Ã©", "本", "ｱ", "|"]
+    for _ in range(1000):
+        text = "".join(generator.choices(pieces, k=generator.choice([3, 10, 60])))
+        assert storage.encoding_of(text.encode()) == "utf-8"

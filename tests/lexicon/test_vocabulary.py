@@ -55,15 +55,29 @@ def test_a_strict_output_has_no_other_word_unless_it_is_the_sources_and_is_named
     request, tmp_path, model, code, pairs, seed
 ):
     generator, language = random.Random(seed), get_language(code)
-    known = sorted({word.forms[-1] for pair in pairs for text in pair for word in language.analyse(text)})
-    path = toy.write_lines(tmp_path / "list.txt", generator.sample(known, len(known) - 2 * seed - 2))
-    vocabulary, sources = Vocabulary.read(path), [source for source, _ in generator.sample(pairs, 20)]
-    simplifier = Simplifier.load(request.getfixturevalue(model), vocabulary=path, vocabulary_mode="strict")
+
+    def base_forms(text):
+        return {word.forms[-1] for word in language.analyse(text) if not word.exempt}
+
+    known = sorted({form for pair in pairs for text in pair for form in base_forms(text)})
+    sources = [source for source, _ in generator.sample(pairs, 20)]
+    folder = request.getfixturevalue(model)
+    free = zip(sources, Simplifier.load(folder, guard=False).simplify(sources), strict=True)
+    brought = {form for source, result in free for form in base_forms(result.text) - base_forms(source)}
+    # The list lacks a word that the model brings in when it may, so the limit has something to do.
+    # The model of subwords has learned too little to bring in a known word.
+    known.remove(generator.choice(known if model == "toy_model" else sorted(brought & set(known))))
+    path = toy.write_lines(tmp_path / "list.txt", generator.sample(known, len(known) - 2 * seed - 1))
+    vocabulary = Vocabulary.read(path)
+    simplifier = Simplifier.load(folder, guard=False, vocabulary=path, vocabulary_mode="strict")
     for source, result in zip(sources, simplifier.simplify(sources), strict=True):
+        if result.status == Status.UNSAFE:
+            assert result.text == source
+            continue
         hard = [word for word in language.analyse(result.text) if not vocabulary.allows(word)]
         assert flagged(result) == [result.text[word.start : word.end] for word in hard]
         assert (result.status == Status.HARD_WORDS) == bool(hard)
-        assert {word.forms[-1] for word in hard} <= {word.forms[-1] for word in language.analyse(source)}
+        assert {word.forms[-1] for word in hard} <= base_forms(source)
         assert apply_edits(source, result.edits) == result.text
 
 

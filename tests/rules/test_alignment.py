@@ -3,9 +3,11 @@ from difflib import SequenceMatcher
 
 import pytest
 
+from simp_core.languages.tokens import tokens
 from simp_core.rules import alignment
 from simp_core.rules.edits import apply_edits, find_edits
 from simp_core.rules.matching import find_changes
+from simp_core.rules.tokenised import Tokenised
 
 
 def rewrite(words, generator, edits):
@@ -44,3 +46,12 @@ def test_a_long_sentence_gets_small_edits_and_only_windows_are_compared(monkeypa
 def test_the_alignment_finds_its_way_back_after_a_long_deletion():
     source = [str(number) for number in range(5000)]
     assert find_changes(source, source[:1000] + source[3000:]) == [(range(1000, 3000), range(1000, 1000))]
+
+
+def test_plain_lists_hold_what_the_tokens_do():
+    generator = random.Random(0)
+    for _ in range(500):
+        text = "".join(generator.choices("aA1.,’'- \u00a0éİΣẞ本", k=generator.randrange(12)))
+        found = Tokenised(text)
+        expected = [(token.key, token.start, token.end) for token in tokens(text)]
+        assert list(zip(found.keys, found.starts, found.ends, strict=True)) == expected

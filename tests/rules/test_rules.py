@@ -91,4 +91,4 @@ def test_every_form_of_a_word_list_gives_the_same_words(tmp_path, content):
 
 def test_a_list_without_words_is_refused(tmp_path):
     with pytest.raises(SimpError, match="holds no words"):
-        Vocabulary.read(toy.write_lines(tmp_path / "list.csv", ["1,go", "2,run"]))
+        Vocabulary.read(toy.write_lines(tmp_path / "list.csv", ["1,20", "2,30"]))

@@ -3,6 +3,7 @@
 import codecs
 import io
 import logging
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ from simp_core.io.storage.operations import open_binary
 _ENCODINGS = ("utf_8", "utf_16", "utf_32", "cp1252", "cp932", "utf_16_le", "utf_16_be")
 # Nothing in a file proves one of these, so the user is told of them.
 _GUESSES = {"cp1252": "Windows-1252", "cp932": "Shift JIS", "utf-16-le": "UTF-16", "utf-16-be": "UTF-16"}
+_MOST_CHAOS = 0.2
 _BLOCK = 1 << 20
 LONGEST_LINE = 1 << 27
 _COMPRESSIONS = {
@@ -59,8 +61,17 @@ def open_decompressed(path: str) -> Iterator[BinaryIO]:
 
 def encoding_of(content: bytes) -> str:
     """Gives the likeliest promised encoding that fits. If none does, reading as UTF-8 names the line."""
-    fitting = charset_normalizer.from_bytes(content, cp_isolation=[*_ENCODINGS], preemptive_behaviour=False)
-    names = [name for match in fitting for name in match.could_be_from_charset]
+    fitting = charset_normalizer.from_bytes(
+        content, cp_isolation=[*_ENCODINGS], threshold=math.inf, preemptive_behaviour=False
+    )
+    # Text full of symbols looks chaotic too, but only UTF-16 is valid UTF-8 by chance.
+    trusted = () if b"\0" in content else ("utf_8",)
+    names = [
+        name
+        for match in fitting
+        for name in match.could_be_from_charset
+        if match.chaos < _MOST_CHAOS or name in trusted
+    ]
     return codecs.lookup(min(names, key=_ENCODINGS.index, default="utf_8")).name
 
 
