@@ -1,6 +1,7 @@
 """What the commands share: flag types, progress on standard error and results on standard output."""
 
 import json
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -24,6 +25,10 @@ Address = Annotated[str | None, Parameter(help="A Ray cluster's HOST:PORT. The d
 Workers = Annotated[
     Count | None, Parameter(help="The default is one for each GPU or, without GPUs, each CPU.")
 ]
+Gpus = Annotated[
+    Annotated[int, Parameter(validator=validators.Number(gte=0))] | None,
+    Parameter(help="GPUs to ask the cluster for, which may start them. The default is those that it has."),
+]
 
 DEFAULT_OPTIONS = Options()
 _LOG_SECONDS = 30
@@ -31,6 +36,25 @@ _LOG_SECONDS = 30
 
 def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+@contextmanager
+def logged_notes() -> Iterator[None]:
+    """Sends what simp logs, from INFO up, to standard error."""
+    logger, handler = logging.getLogger("simp_core"), _Notes()
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
 
 
 def show(values: Mapping[str, Any], as_json: bool) -> None:

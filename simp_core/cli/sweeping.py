@@ -1,10 +1,16 @@
 """`simp sweep`."""
 
-from simp_core.cli.console import Address, Json, Workers, progress, show, show_table
+from simp_core.cli.console import Address, Gpus, Json, Workers, progress, show, show_table
 
 
 def sweep(
-    recipe: str, /, *overrides: str, workers: Workers = None, address: Address = None, as_json: Json = False
+    recipe: str,
+    /,
+    *overrides: str,
+    workers: Workers = None,
+    gpus: Gpus = None,
+    address: Address = None,
+    as_json: Json = False,
 ) -> None:
     """Train and score a grid of models or settings on Ray. The same command resumes it.
 
@@ -20,7 +26,7 @@ def sweep(
     from simp_core.sweeps.results import PLOT, TABLE, panels
 
     with progress("tasks") as update:
-        rows = sweep(settings, workers, address, update)
+        rows = sweep(settings, workers, address, update, gpus)
     files = {"table": storage.join(settings.output, TABLE), "plot": storage.join(settings.output, PLOT)}
     if not as_json:
         for panel in panels(settings, rows):

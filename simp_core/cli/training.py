@@ -7,6 +7,7 @@ from simp_core.cli.console import (
     Address,
     Count,
     Files,
+    Gpus,
     Json,
     Share,
     Workers,
@@ -68,7 +69,13 @@ def prepare(
 
 
 def train(
-    recipe: str, /, *overrides: str, workers: Workers = None, address: Address = None, as_json: Json = False
+    recipe: str,
+    /,
+    *overrides: str,
+    workers: Workers = None,
+    gpus: Gpus = None,
+    address: Address = None,
+    as_json: Json = False,
 ) -> None:
     """Train a model on Ray Train. The same command resumes it.
 
@@ -93,5 +100,5 @@ def train(
                 losses = f"loss {event['loss']:.3f}, validation loss {event['validation_loss']:.3f}"
                 note(f"step {event['step']}: {losses}, validation SARI {event['sari']:.2f}")
 
-        trained = train(settings, workers, address, report)
+        trained = train(settings, workers, address, report, gpus)
     show(asdict(trained) if as_json else {"model": trained.model, "step": trained.step}, as_json)

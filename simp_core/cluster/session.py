@@ -2,20 +2,26 @@
 
 import logging
 import os
+import signal
 import socket
+import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 from unittest import mock
 
 import ray
 
 from simp_core.errors import InputError, JobError
 
-_QUIET = {"RAY_DATA_LOG_LEVEL": "ERROR"}
+_QUIET = {"RAY_DATA_LOG_LEVEL": "ERROR", "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1"}
 _LOOPBACK = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
 }
+# A socket's path has at most 103 bytes. Ray adds up to 64 to our folder, whose name takes 14.
+_LONGEST_PARENT = 25
 
 
 @contextmanager
@@ -27,14 +33,40 @@ def ray_session(address: str | None = None) -> Iterator[None]:
     address = address or os.environ.get("RAY_ADDRESS")
     with ExitStack() as stack:
         stack.enter_context(mock.patch.dict(os.environ, _QUIET))
-        stack.callback(ray.shutdown)
+        stack.enter_context(_own_signals())
         if address:
+            stack.callback(ray.shutdown)
             _join(address)
         else:
+            folder = stack.enter_context(_temporary_folder())
+            stack.callback(ray.shutdown, wait_for_processes=True)
             stack.enter_context(_on_loopback())
-            ray.init(
-                address="local", include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False
-            )
+            _init("local", include_dashboard=False, _temp_dir=folder)
+        yield
+
+
+def is_private() -> bool:
+    """Tells whether this process started its Ray, which then has no other job and gets no other node."""
+    return bool(ray._private.worker.global_worker.node.head)
+
+
+def _temporary_folder() -> "tempfile.TemporaryDirectory[str]":
+    """Holds a private Ray's sockets and logs. It is in /tmp where TMPDIR is too long for sockets."""
+    parent = os.path.abspath(os.environ.get("RAY_TMPDIR") or tempfile.gettempdir())
+    if len(os.fsencode(parent)) > _LONGEST_PARENT:
+        parent = "/tmp"
+    os.makedirs(parent, exist_ok=True)
+    return tempfile.TemporaryDirectory(prefix="simp-", dir=parent, ignore_cleanup_errors=True)
+
+
+@contextmanager
+def _own_signals() -> Iterator[None]:
+    """Keeps Ray from replacing the program's handler for SIGTERM, and restores that for SIGINT after it."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT) or signal.SIG_DFL)
+            if callable(signal.getsignal(signal.SIGTERM)):
+                stack.enter_context(mock.patch("ray._private.utils.set_sigterm_handler"))
         yield
 
 
@@ -42,9 +74,31 @@ def _join(address: str) -> None:
     if address.startswith(("http:", "https:", "ray:")):
         raise InputError(f"--address {address}: give the head's HOST:PORT or 'auto', or use `ray job submit`")
     try:
-        ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+        _init(address)
     except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
         raise JobError(f"cannot join the Ray cluster at {address}: {error}") from error
+
+
+def _init(address: str, **settings: Any) -> None:
+    """Ray's core writes to standard error before it has read its log level. A failure is raised anyway."""
+    with ExitStack() as stack:
+        if "RAY_BACKEND_LOG_LEVEL" not in os.environ:
+            # Its core logs errors even in a good run.
+            stack.enter_context(mock.patch.dict(os.environ, RAY_BACKEND_LOG_LEVEL="fatal"))
+            stack.enter_context(_without_standard_error())
+        ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False, **settings)
+
+
+@contextmanager
+def _without_standard_error() -> Iterator[None]:
+    saved = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
 
 
 @contextmanager

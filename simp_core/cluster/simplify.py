@@ -4,14 +4,17 @@ import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 import ray
 from pydantic import TypeAdapter
 
+from simp_core.cluster.devices import DeviceError, OnDevice, restart, take_up_device
 from simp_core.cluster.session import ray_session, root_cause
-from simp_core.cluster.workers import plan_workers
+from simp_core.cluster.waiting import Wait
+from simp_core.cluster.workers import Allocation, plan_workers
 from simp_core.corpus.setup import Setup
 from simp_core.corpus.tasks import Item, Value
 from simp_core.corpus.worker import Outcome, ShardTask, Work, Worker
@@ -22,13 +25,14 @@ _TASK, _OUTCOME = TypeAdapter(ShardTask), TypeAdapter(Outcome)
 # A run ends if no shard does for this long, plus the time of its largest shard at this slowest speed.
 _PATIENCE_SECONDS = 1800
 _SLOWEST_BYTES_PER_SECOND = 50
+_TASKS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
 class _Shared:
     make_rewriter: Callable[[], Rewriter]
     work: Work
-    threads: int
+    allocation: Allocation
 
 
 class _Actor:
@@ -36,35 +40,43 @@ class _Actor:
 
     def __init__(self, reference: "ray.ObjectRef[_Shared]") -> None:
         self._shared = ray.get(reference)
-        self._worker = Worker(self._shared.work, self._shared.make_rewriter)
+        self._worker = Worker(self._shared.work, partial(OnDevice, self._shared.make_rewriter))
 
     def __call__(self, batch: pa.Table) -> pa.Table:
-        import torch
-
-        torch.set_num_threads(self._shared.threads)
-        torch.set_flush_denormal(True)
         return pa.Table.from_pylist([self._run(task) for task in batch["task"].to_pylist()])
 
     def _run(self, task: bytes) -> dict[str, Any]:
         # An expected failure travels as a value: Ray would print its traceback.
         try:
+            take_up_device(self._shared.allocation)
             outcome = self._worker.run(_TASK.validate_json(task))
+        except DeviceError:
+            restart()
         except (SimpError, OSError) as error:
-            return {"outcome": b"", "error": str(error)}
-        return {"outcome": _OUTCOME.dump_json(outcome), "error": ""}
+            return {"outcome": b"", "error": str(error), "in_input": isinstance(error, InputError)}
+        return {"outcome": _OUTCOME.dump_json(outcome), "error": "", "in_input": False}
 
 
 class RayScheduler(ExitStack):
     """Joins or starts Ray only when there is work for it, and leaves it on exit."""
 
-    def __init__(self, workers: int | None = None, address: str | None = None) -> None:
+    def __init__(
+        self, workers: int | None = None, address: str | None = None, gpus: int | None = None
+    ) -> None:
         super().__init__()
-        self._workers, self._address = workers, address
+        self._workers, self._address, self._gpus = workers, address, gpus
 
     def map(self, function: Callable[[Item], Value], items: Sequence[Item], /) -> list[Value]:
         with self._on_ray():
             shared = ray.put(function)
-            return list(ray.get([_call.remote(shared, item) for item in items]))
+            tasks = [_call.remote(shared, item) for item in items]
+            wait, values, running = Wait(Allocation(1, cpus=1, gpus=0)), {}, tasks
+            while running:
+                # In small groups, so that a task that fails stops the run early.
+                finished = wait.until_finished(running, min(len(running), _TASKS_AT_ONCE))
+                values.update(zip(finished, ray.get(finished), strict=True))
+                running = [task for task in running if task not in values]
+            return [values[task] for task in tasks]
 
     def simplify(
         self, setup: Setup, work: Work, tasks: Sequence[ShardTask]
@@ -73,22 +85,23 @@ class RayScheduler(ExitStack):
             return
         make_rewriter = setup.load()
         with self._on_ray():
-            layout = plan_workers(self._workers, most=len(tasks))
-            reference = ray.put(_Shared(make_rewriter, work, layout.threads))
+            allocation = plan_workers(self._workers, len(tasks), self._gpus)
+            Wait(allocation).until_placed()
+            reference = ray.put(_Shared(make_rewriter, work, allocation))
             del make_rewriter
             results = _dataset(tasks).map_batches(
                 _Actor,
                 batch_size=1,
                 batch_format="pyarrow",
-                compute=ray.data.ActorPoolStrategy(size=layout.workers, max_tasks_in_flight_per_actor=1),
+                compute=ray.data.ActorPoolStrategy(size=allocation.workers, max_tasks_in_flight_per_actor=1),
                 fn_constructor_args=(reference,),
-                num_cpus=layout.cpus,
-                num_gpus=layout.gpus,
+                num_cpus=allocation.cpus,
+                num_gpus=allocation.gpus,
             )
             for batch in results.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
                 for row in pa.table(batch).to_pylist():
                     if row["error"]:
-                        raise JobError(row["error"])
+                        raise (InputError if row["in_input"] else JobError)(row["error"])
                     yield _OUTCOME.validate_json(row["outcome"])
 
     @contextmanager
@@ -99,7 +112,10 @@ class RayScheduler(ExitStack):
         try:
             yield
         except ExecutionTimeoutError as error:
-            raise JobError("no shard was finished for too long; does the cluster have workers?") from error
+            raise JobError(
+                f"no shard was finished for over {_PATIENCE_SECONDS // 60} minutes; see `ray status` for "
+                "whether the cluster has workers. The same command resumes"
+            ) from error
         except ray.exceptions.RayError as error:
             cause = root_cause(error)
             if isinstance(cause, SimpError):

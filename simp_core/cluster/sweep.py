@@ -5,8 +5,10 @@ from typing import Any
 
 import ray
 
+from simp_core.cluster.devices import is_cuda_fault, restart, take_up_device
 from simp_core.cluster.session import ray_session, root_cause
-from simp_core.cluster.workers import Layout, plan_workers
+from simp_core.cluster.waiting import Wait
+from simp_core.cluster.workers import Allocation, plan_workers
 from simp_core.errors import InputError, JobError, SimpError
 from simp_core.evaluation.testset import TestSet
 from simp_core.sweeps import cells as work
@@ -19,6 +21,7 @@ def sweep(
     workers: int | None = None,
     address: str | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
+    gpus: int | None = None,
 ) -> list[Row]:
     """Gives each cell's values and scores, and writes them. What an earlier run finished is not redone."""
     cells = list(recipe.cells())
@@ -27,12 +30,12 @@ def sweep(
     trainings = list({cell.train.output: cell.train for cell in cells if cell.train}.values())
     total = len(trainings) + len(cells)
     with ray_session(address):
-        layout = plan_workers(workers, most=len(cells))
+        allocation = plan_workers(workers, len(cells), gpus)
         names = [training.output for training in trainings]
-        _run(work.train, trainings, names, layout, lambda done: on_progress(done, total))
+        _run(work.train, trainings, names, allocation, lambda done: on_progress(done, total))
         names = [cell.folder for cell in cells]
         scores = _run(
-            work.score, cells, names, layout, lambda done: on_progress(len(trainings) + done, total)
+            work.score, cells, names, allocation, lambda done: on_progress(len(trainings) + done, total)
         )
     rows: list[Row] = [{**found, **cell.values} for cell, found in zip(cells, scores, strict=True)]
     write_results(recipe, rows)
@@ -43,19 +46,21 @@ def _run(
     function: Callable[[Any], Any],
     items: Sequence[Any],
     names: Sequence[str],
-    layout: Layout,
+    allocation: Allocation,
     on_progress: Callable[[int], None],
 ) -> list[Any]:
     """An item that fails does not stop the others."""
-    task = _call.options(num_cpus=layout.cpus, num_gpus=layout.gpus)
-    waiting = list(enumerate(items))
+    task = _call.options(num_cpus=allocation.cpus, num_gpus=allocation.gpus)
+    wait, waiting = Wait(allocation), list(enumerate(items))
+    if waiting:
+        wait.until_placed()
     running: dict[ray.ObjectRef[Any], int] = {}
     results, failures = {}, {}
     while waiting or running:
-        while waiting and len(running) < layout.workers:
+        while waiting and len(running) < allocation.workers:
             index, item = waiting.pop(0)
-            running[task.remote(function, item, layout.threads)] = index
-        [finished], _ = ray.wait(list(running))
+            running[task.remote(function, item, allocation)] = index
+        [finished] = wait.until_finished(list(running), 1)
         index = running.pop(finished)
         try:
             results[index] = ray.get(finished)
@@ -72,9 +77,11 @@ def _run(
 
 
 @ray.remote
-def _call(function: Callable[[Any], Any], item: Any, threads: int) -> Any:
-    import torch
-
-    torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)
-    return function(item)
+def _call(function: Callable[[Any], Any], item: Any, allocation: Allocation) -> Any:
+    take_up_device(allocation)
+    try:
+        return function(item)
+    except RuntimeError as error:
+        if is_cuda_fault(error):
+            restart()
+        raise

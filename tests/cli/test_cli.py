@@ -1,4 +1,5 @@
 import io
+import signal
 import subprocess
 import sys
 
@@ -57,3 +58,39 @@ def test_text_gives_one_line_for_each_line_in(simp, toy_model, monkeypatch):
     )
     assert simp("text", "--model", toy_model, "--level", "light") == (0, expected, "")
     assert simp("text", *lines, "--model", toy_model, "--level", "light") == (0, expected, "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["--gpus", "-1"], "gpus"), (["--gpus", "1", "--workers", "2"], "training cannot share a GPU")],
+)
+def test_a_mistake_in_gpus_gets_one_line_before_ray_starts(
+    simp, recipe_file, monkeypatch, arguments, message
+):
+    monkeypatch.setattr("ray.init", lambda **_: pytest.fail("Ray was started"))
+    code, out, error = simp("train", recipe_file, *arguments)
+    assert (code, out, error.count("\n")) == (2, "", 1)
+    assert message in error
+
+
+def test_what_a_list_held_is_noted_once_on_standard_error(simp, tmp_path):
+    glossary = toy.write_lines(tmp_path / "terms.csv", ["hard,simple", "purchased,bought", "obtained,got"])
+    for _ in range(2):
+        code, out, error = simp("text", "We purchased it.", "--model", "copy", "--glossary", glossary)
+        assert (code, out, error.count("\n")) == (0, "We bought it.\n", 1)
+        assert "terms.csv" in error
+
+
+@pytest.mark.parametrize(
+    ("number", "expected"),
+    [(signal.SIGTERM, (143, "stopped by SIGTERM")), (signal.SIGINT, (130, "interrupted"))],
+)
+def test_a_signal_ends_a_command_with_one_line(simp, monkeypatch, number, expected):
+    handler = signal.getsignal(signal.SIGTERM)
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    monkeypatch.setattr(Simplifier, "load", lambda **_: signal.raise_signal(number))
+    try:
+        assert simp("text", "A text.") == (expected[0], "", f"simp: {expected[1]}\n")
+    finally:
+        signal.signal(signal.SIGINT, earlier)
+    assert signal.getsignal(signal.SIGTERM) == handler

@@ -1,10 +1,7 @@
 import json
 import os
 import re
-import shutil
 import signal
-import subprocess
-import sys
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,7 +14,7 @@ from simp_core import SimpError, Simplifier
 from simp_core.cluster.session import ray_session
 from simp_core.cluster.simplify import RayScheduler
 from simp_core.cluster.train import train
-from simp_core.cluster.workers import Layout, plan_workers
+from simp_core.cluster.workers import Allocation
 from simp_core.corpus.job import Job, Request
 from simp_core.io import storage
 from simp_core.model.folder import open_model, read_model
@@ -92,27 +89,29 @@ def test_tasks_survey_large_text_files_and_report_bad_ones(ray, simp, tmp_path, 
     code, _, error = simp("simplify", tmp_path / "in", tmp_path / "out", "--model", toy_model)
     assert code == 2
     assert "b.jsonl, line 1: not a JSON object" in error
-    assert pq.read_table(tmp_path / "out")["Text"].to_pylist() == toy.SENTENCES
     assert not (tmp_path / "out/_SUCCESS").exists()
+    command = ["simplify", tmp_path / "in", tmp_path / "out", "--model", toy_model, "--max-failed", 0.1]
+    assert simp(*command)[0] == 0
+    assert pq.read_table(tmp_path / "out")["Text"].to_pylist() == toy.SENTENCES
     toy.write_lines(tmp_path / "in/b.jsonl", ['{"body": "Another column."}'])
     code, _, error = simp("simplify", tmp_path / "in", tmp_path / "out", "--model", toy_model)
     assert (code, error.count("\n")) == (2, 1)
     assert "b.jsonl: no column 'text'; choose one of body" in error
 
 
-def test_workers_take_the_gpus_that_an_autoscaler_can_add(ray):
-    from ray.core.generated.autoscaler_pb2 import ClusterConfig, NodeGroupConfig
-    from ray.experimental import internal_kv
+def test_gpus_that_a_private_ray_lacks_are_refused_at_once(ray, simp, recipe_file, tmp_path):
+    code, _, error = simp("train", recipe_file, f"output={tmp_path}", "--gpus", 64)
+    assert (code, error.count("\n")) == (2, 1)
+    assert "--gpus 64: this machine has" in error
 
-    assert plan_workers(None, most=9).gpus == 0
-    config = ClusterConfig(node_group_configs=[NodeGroupConfig(resources={"GPU": 1}, max_count=4)])
-    namespace, key = ray._raylet.GCS_AUTOSCALER_STATE_NAMESPACE, ray._raylet.GCS_AUTOSCALER_CLUSTER_CONFIG_KEY
-    internal_kv._internal_kv_put(key, config.SerializeToString(), namespace=namespace)
-    try:
-        assert plan_workers(None, most=9) == Layout(workers=4, cpus=1, gpus=1)
-        assert plan_workers(2, most=9).workers == 2
-    finally:
-        internal_kv._internal_kv_del(key, namespace=namespace)
+
+@pytest.mark.thorough
+def test_training_that_cannot_place_its_workers_again_ends(ray, recipe_file, tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_TRAIN_WORKER_GROUP_START_TIMEOUT_S", "2")
+    monkeypatch.setattr("simp_core.cluster.waiting.WAIT_SECONDS", 120)
+    monkeypatch.setattr("simp_core.cluster.train.plan_workers", lambda *_, **__: Allocation(64, 1, 1))
+    with pytest.raises(SimpError, match="waited 2 minutes for 64 workers, each with 1 CPU and 1 GPU"):
+        train(Recipe.read(recipe_file, [f"output={tmp_path}"]))
 
 
 @pytest.mark.thorough
@@ -163,40 +162,3 @@ def test_two_workers_on_s3_that_lose_one_end_like_one_worker_alone(ray, recipe_f
     assert all(tag in storage.read_bytes(curves[0].path) for tag in (b"loss", b"critic", b"sari"))
     with pytest.raises(SimpError, match="holds a run with other seed"):
         train(recipe.model_copy(update={"seed": 5}))
-
-
-# Brings up loopback in a new network namespace, so that a stray connection is seen but goes nowhere.
-ISOLATED = """
-import fcntl, os, socket, struct, sys
-fcntl.ioctl(socket.socket(), 0x8914, struct.pack("16sH22x", b"lo", 0x49))
-os.execvp(sys.argv[1], sys.argv[1:])
-"""
-
-
-@pytest.mark.parametrize("job", ["simplify", pytest.param("train", marks=pytest.mark.thorough)])
-def test_a_local_run_addresses_only_loopback(tmp_path, toy_model, recipe_file, job):
-    unshare = ["unshare", "--net"] if os.geteuid() == 0 else ["unshare", "--map-root-user", "--net"]
-    if not shutil.which("strace") or subprocess.run([*unshare, "true"], capture_output=True).returncode:
-        pytest.skip("needs strace and network namespaces")
-    pq.write_table(pa.table({"text": toy.SENTENCES}), tmp_path / "in.parquet")
-    trace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=connect,bind", "-o", tmp_path / "trace"]
-    arguments = {
-        "simplify": ["in.parquet", "out", "--model", toy_model],
-        "train": [recipe_file, "output=out"],
-    }
-    command = [sys.executable, "-m", "simp_core", job, *arguments[job]]
-    environment = {
-        key: value for key, value in os.environ.items() if not key.startswith(("RAY_", "AWS_", "GLOO_"))
-    }
-    subprocess.run(
-        [*unshare, sys.executable, "-c", ISOLATED, *trace, *command],
-        check=True,
-        cwd=tmp_path,
-        env=environment,
-    )
-    calls = re.findall(r'connect\(.*sin6?_port=htons\((\d+)\).*?"([^"]+)"', (tmp_path / "trace").read_text())
-    assert len(calls) > 10
-    assert {
-        (host, port) for port, host in calls if port == "53" or not re.match(r"(::ffff:)?127\.|::1$", host)
-    } == set()
-    assert (tmp_path / "out" / {"simplify": "_SUCCESS", "train": "model/model.json"}[job]).exists()

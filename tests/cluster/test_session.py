@@ -1,0 +1,96 @@
+"""What a command with a private Ray does to the machine, and how it ends."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import toy
+from namespaces import loopback_only, plain_environment
+from servers import kill_session, processes_named, wait_until
+
+SIMP = [sys.executable, "-m", "simp_core"]
+
+
+@pytest.mark.parametrize("job", ["simplify", pytest.param("train", marks=pytest.mark.thorough)])
+def test_a_first_run_under_a_long_tmpdir_stays_on_loopback_is_quiet_and_leaves_nothing(
+    tmp_path, toy_model, recipe_file, job
+):
+    if not shutil.which("strace"):
+        pytest.skip("needs strace")
+    pq.write_table(pa.table({"text": toy.SENTENCES}), tmp_path / "in.parquet")
+    trace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=connect,bind", "-o", tmp_path / "trace"]
+    arguments = {
+        "simplify": ["in.parquet", "out", "--model", toy_model],
+        "train": [recipe_file, "output=out"],
+    }
+    places = {"TMPDIR": tmp_path / ("long" * 30), "HOME": tmp_path / "home"}
+    for place in places.values():
+        place.mkdir()
+    done = subprocess.run(
+        loopback_only(*trace, *SIMP, job, *arguments[job]),
+        cwd=tmp_path,
+        env=plain_environment() | places,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "out" / {"simplify": "_SUCCESS", "train": "model/model.json"}[job]).exists()
+    ours = re.compile(r"\d+ of \d+ (rows|steps)|step \d+: loss .*")
+    assert [line for line in done.stderr.splitlines() if not ours.fullmatch(line)] == []
+
+    traced = (tmp_path / "trace").read_text()
+    calls = re.findall(r'connect\(.*sin6?_port=htons\((\d+)\).*?"([^"]+)"', traced)
+    assert len(calls) > 10
+    assert {
+        (host, port) for port, host in calls if port == "53" or not re.match(r"(::ffff:)?127\.|::1$", host)
+    } == set()
+    [folder] = set(re.findall(r'sun_path="([^"]+)/session_', traced))
+    assert not Path(folder).exists()
+    assert [path.name for path in places["TMPDIR"].iterdir() if path.name.startswith(("ray", "simp-"))] == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
+@pytest.mark.parametrize(
+    ("job", "send"),
+    [
+        ("simplify", os.kill),
+        pytest.param("simplify", os.killpg, marks=pytest.mark.thorough),
+        pytest.param("train", os.killpg, marks=pytest.mark.thorough),
+    ],
+)
+def test_sigterm_ends_a_run_with_one_line_and_leaves_nothing(tmp_path, recipe_file, job, send):
+    toy.write_lines(tmp_path / "in.txt", toy.numbered(range(2000)))
+    arguments = {
+        "simplify": ["in.txt", "out", "--model", "copy", "--shard-rows", "1"],
+        "train": [recipe_file, "output=out", "steps=100000"],
+    }
+    with (tmp_path / "log").open("w") as log:
+        process = subprocess.Popen(
+            [*SIMP, job, *arguments[job], "--workers", "1"],
+            cwd=tmp_path,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+    try:
+        written = {"simplify": "out/part-*", "train": "out/tensorboard/*"}[job]
+        wait_until(lambda: process.poll() is not None or any(tmp_path.glob(written)))
+        [server] = processes_named(b"gcs_server", process.pid)[:1]
+        folder = re.search(r"=([^=\0]+)/session_", Path(f"/proc/{server}/cmdline").read_text())[1]
+        send(process.pid, signal.SIGTERM)
+        code = process.wait(120)
+        wait_until(lambda: not processes_named(b"ray", process.pid))
+    finally:
+        kill_session(process)
+    lines = (tmp_path / "log").read_text().splitlines()
+    assert [line for line in lines if not re.match(r"[\d,]+ of |step ", line)] == ["simp: stopped by SIGTERM"]
+    assert code == 143
+    assert not Path(folder).exists()
+    assert not (tmp_path / "out/_SUCCESS").exists()
