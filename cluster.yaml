@@ -1,4 +1,4 @@
-# A Ray cluster on AWS: a CPU head, and GPU workers that exist only while a job needs them.
+# A Ray cluster on AWS: a CPU head, and GPU workers that exist only while a job asks for them with --gpus.
 # Run `ray up cluster.yaml` from this folder; docs/clusters.md has the steps before and after.
 cluster_name: simp
 max_workers: 4
@@ -23,6 +23,9 @@ available_node_types:
     resources: {CPU: 2}
     node_config:
       InstanceType: m6i.xlarge
+      # AWS's Deep Learning Base image has Docker and an NVIDIA driver of 580 or later, which torch 2.13 needs.
+      # Ray's default image is one of Ubuntu 18.04, whose driver is too old.
+      ImageId: &image resolve:ssm:/aws/service/deeplearning/ami/x86_64/base-oss-nvidia-driver-gpu-ubuntu-24.04/latest/ami-id
       IamInstanceProfile: {Name: simp-head}
       BlockDeviceMappings: [{DeviceName: /dev/sda1, Ebs: {VolumeSize: 200}}]
   gpu:
@@ -31,6 +34,7 @@ available_node_types:
     resources: {CPU: 4, GPU: 1}
     node_config:
       InstanceType: g5.xlarge
+      ImageId: *image
       IamInstanceProfile: {Name: simp-worker}
       BlockDeviceMappings: [{DeviceName: /dev/sda1, Ebs: {VolumeSize: 200}}]
 

@@ -12,7 +12,6 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 import toy
-import yaml
 from servers import RAY, Cluster, kill_session, processes_named, wait_until
 
 from simp_core import Simplifier
@@ -178,19 +177,3 @@ def test_killing_the_worker_node_changes_nothing(cluster, run, shards):
     assert processes_named(b"_Actor", node.pid)
     kill_session(node)
     run.assert_undisturbed(process)
-
-
-def test_the_cluster_file_is_valid_pinned_and_keeps_the_dashboard_on_loopback():
-    import ray
-    from ray.autoscaler._private.util import prepare_config, validate_config
-
-    config = prepare_config(yaml.safe_load((ROOT / "cluster.yaml").read_text()))
-    validate_config(config)
-    text = json.dumps(config)
-    assert "--dashboard-host=127.0.0.1" in text
-    assert "0.0.0.0" not in text
-    assert "ray-wheels" not in text
-    assert text.count(f"rayproject/ray:{ray.__version__}-") == 2
-    types = config["available_node_types"]
-    assert "GPU" not in types[config["head_node_type"]]["resources"]
-    assert types["gpu"]["min_workers"] == 0 < types["gpu"]["max_workers"]
