@@ -143,6 +143,8 @@ def _apply(place: Place, rule: LexiconRule) -> Iterator[Suggestion]:
 def _replace(place: Place, rule: LexiconRule) -> tuple[int, str] | None:
     if not fits(place, rule) or _repeats(place, rule, _NEAR):
         return None
+    if rule.simple.endswith("ください") and place.sentence.text.startswith("ま", place.last.end):
+        return None  # くださいますよう is too formal a frame for a plain request.
     change: tuple[int, str] | None = (place.last.end, "" if rule.simple == DROP else rule.simple)
     if rule.kind == "verb":
         change = fit_verb(place, rule.simple)
