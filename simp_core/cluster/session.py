@@ -35,6 +35,7 @@ def ray_session(address: str | None = None) -> Iterator[None]:
         stack.enter_context(mock.patch.dict(os.environ, _QUIET))
         stack.enter_context(_own_signals())
         if address:
+            stack.enter_context(_without_warnings_of_missing_nodes())
             stack.callback(ray.shutdown)
             _join(address)
         else:
@@ -47,7 +48,8 @@ def ray_session(address: str | None = None) -> Iterator[None]:
 
 def is_private() -> bool:
     """Tells whether this process started its Ray, which then has no other job and gets no other node."""
-    return bool(ray._private.worker.global_worker.node.head)
+    node = ray._private.worker.global_worker.node
+    return bool(node and node.head)
 
 
 def _temporary_folder() -> "tempfile.TemporaryDirectory[str]":
@@ -99,6 +101,19 @@ def _without_standard_error() -> Iterator[None]:
     finally:
         os.dup2(saved, 2)
         os.close(saved)
+
+
+@contextmanager
+def _without_warnings_of_missing_nodes() -> Iterator[None]:
+    """Ray warns of work that no node has room for, which is normal while an autoscaler starts them."""
+    print_lines = ray._private.worker.print_to_stdstream
+
+    def print_others(message: dict[str, Any], ignore_prefix: bool) -> None:
+        if not any("infeasible resource requests" in line for line in message["lines"]):
+            print_lines(message, ignore_prefix)
+
+    with mock.patch("ray._private.worker.print_to_stdstream", print_others):
+        yield
 
 
 @contextmanager

@@ -70,7 +70,8 @@ class RayScheduler(ExitStack):
         with self._on_ray():
             shared = ray.put(function)
             tasks = [_call.remote(shared, item) for item in items]
-            wait, values, running = Wait(Allocation(1, cpus=1, gpus=0)), {}, tasks
+            wait, running = Wait(Allocation(1, cpus=1, gpus=0)), tasks
+            values: dict[ray.ObjectRef[Any], Value] = {}
             while running:
                 # In small groups, so that a task that fails stops the run early.
                 finished = wait.until_finished(running, min(len(running), _TASKS_AT_ONCE))

@@ -14,6 +14,7 @@ import ray
 import ray.train
 import ray.train.torch
 from ray.train.v2._internal.exceptions import WorkerGroupStartupTimeoutError
+from ray.train.v2.api.config import FailureConfig
 from ray.util.queue import Empty, Queue
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
@@ -86,7 +87,7 @@ def _fit(recipe: Recipe, allocation: Allocation, scratch: str, on_event: Callabl
             name=CHECKPOINTS,
             storage_path=path,
             storage_filesystem=filesystem,
-            failure_config=ray.train.FailureConfig(
+            failure_config=FailureConfig(
                 max_failures=recipe.restarts,
                 controller_failure_limit=math.ceil(waiting.WAIT_SECONDS / _START_SECONDS) - 1,
             ),

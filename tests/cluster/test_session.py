@@ -94,3 +94,16 @@ def test_sigterm_ends_a_run_with_one_line_and_leaves_nothing(tmp_path, recipe_fi
     assert code == 143
     assert not Path(folder).exists()
     assert not (tmp_path / "out/_SUCCESS").exists()
+
+
+def test_on_a_cluster_ray_tells_of_a_lost_node_but_not_of_those_that_are_starting(monkeypatch, capsys):
+    import ray
+
+    from simp_core.cluster.session import ray_session
+
+    monkeypatch.setattr(ray, "init", lambda **_: None)
+    with ray_session("127.0.0.1:9"):
+        for line in ("There are tasks with infeasible resource requests.", "The node has been marked dead."):
+            message = {"lines": [line], "pid": "raylet", "is_err": False}
+            ray._private.worker.print_to_stdstream(message, ignore_prefix=True)
+    assert capsys.readouterr().out == "The node has been marked dead.\n"
