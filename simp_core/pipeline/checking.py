@@ -13,6 +13,8 @@ from simp_core.rules.edits import apply_edits, edited, find_edits, rewritten
 from simp_core.rules.matching import RuleMatch, match_rules
 from simp_core.systems.base import Candidate, Draft, Editing, Rewording
 
+_LIST_CHECKS = {"glossary", "keep", "vocabulary"}
+
 
 class Checker:
     """Besides the guard's checks it has four that always hold: `unfinished`, `glossary`, `keep` and
@@ -75,14 +77,20 @@ class Checker:
         source, taken = self.draft.source, list(self._glossed.edits)
         closed = [*self.draft.masks(source), *((edit.start, edit.end) for edit in taken)]
         edits = [edit for edit in edits if not any(_touches(edit, *span) for span in closed)]
+        edits = [edit for edit in edits if not self._leaves_vocabulary(edit)]
         if not edits or self._passes([*taken, *edits]):
             return edited(source, [*taken, *edits])
-        if len(edits) == 1:
-            return None
-        for edit in edits:
+        for edit in edits if len(edits) > 1 else ():
             if self._passes([*taken, edit]):
                 taken.append(edit)
-        return edited(source, taken) if len(taken) > len(self._glossed.edits) else None
+        # An edit that only goes against a user's list does not make the sentence unsafe.
+        is_unsafe = len(taken) == len(self._glossed.edits) and not self._fired.keys() <= _LIST_CHECKS
+        return None if is_unsafe else edited(source, taken)
+
+    def _leaves_vocabulary(self, edit: Edit) -> bool:
+        """Tells whether a replacement has more words outside the vocabulary than what it replaces."""
+        limit, old = self._lists.limit, self.draft.source[edit.start : edit.end]
+        return bool(limit and old and len(limit.hard_words(edit.replacement)) > len(limit.hard_words(old)))
 
     def _passes(self, edits: Sequence[Edit]) -> bool:
         draft, lists = self.draft, self._lists

@@ -60,6 +60,12 @@ def test_a_doubtful_edit_is_left_out_alone(model, options):
     assert simplify(model, SOURCE, **options).text == "The tenant bought an automobile."
 
 
+def test_a_noun_is_replaced_everywhere_in_a_sentence_or_nowhere(model):
+    both = simplify(model, "We sold an automobile and kept an automobile.")
+    assert both.text == "We sold a car and kept a car."
+    assert simplify(model, "We sold an automobile to the Automobile Club.").status == Status.UNCHANGED
+
+
 def test_an_edit_that_is_right_but_no_easier_is_not_made(model):
     assert simplify(model, "The tenant has a residence.").status == Status.UNCHANGED
 
@@ -88,6 +94,13 @@ def test_the_users_lists_go_before_the_lexicon(model, tmp_path):
     glossary = toy.write_lines(tmp_path / "glossary.csv", ["automobile,van"])
     assert simplify(model, SOURCE, keep=keep).text == "The tenant bought an automobile."
     assert simplify(model, SOURCE, glossary=glossary).text == "The tenant bought a van."
+
+
+@pytest.mark.parametrize("mode", ["prefer", "strict"])
+def test_an_edit_does_not_lead_out_of_the_vocabulary_and_hard_words_are_flagged(model, tmp_path, mode):
+    words = toy.write_lines(tmp_path / "words.txt", ["the", "an", "a", "purchase", "car"])
+    result = simplify(model, SOURCE, vocabulary=words, vocabulary_mode=mode)
+    assert (result.text, result.status) == ("The tenant purchased a car.", Status.HARD_WORDS)
 
 
 def test_a_free_rewording_is_taken_only_where_the_level_and_the_judge_allow(model):

@@ -88,6 +88,7 @@ def _between_clauses(halves: _Halves) -> _Split | None:
         return None
     if (
         right[1].key == "that"
+        or right[1].key[0].isdigit()
         or left[-1].tag in ("IN", "CC")
         or (joining == "because" and _NEGATION.search(before))
     ):

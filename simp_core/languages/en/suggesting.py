@@ -155,31 +155,43 @@ def _lacks_auxiliary(words: Sequence[Tagged], place: int) -> bool:
 
 
 def _explain(sentence: str, place: Place, rule: LexiconRule) -> tuple[int, int, str] | None:
-    """An explanation goes neither into brackets nor before one, and not into the middle of a longer term."""
-    last, following = place.words[place.stop - 1], place.after[:1]
-    if any(word.key in "([" or (word.tag.startswith("NN") and rule.kind != "adj") for word in following):
-        return None
-    if rule.kind in ("noun", "mass") and place.words[place.stop - 1].role in ("compound", "nmod", "poss"):
-        return None
-    if any(word.key in "'-%" or (word.role == "amod" and rule.kind != "adj") for word in following):
-        return None
-    if any(word.key.startswith(last.key.removesuffix("s")) for word in place.before):
-        return None
-    if (
-        [word.key for word in following] in (["is"], ["are"])
-        and place.start < 3
-        and any(word.tag == "DT" for word in place.after[1:2])
-    ):
-        return None
-    before = sentence[: last.end]
-    if before.count("(") > before.count(")") or before.count("[") > before.count("]"):
-        return None
-    if last.key in explained_terms(sentence):
+    last = place.words[place.stop - 1]
+    if _is_inside_term(place, rule) or _is_beside_brackets(sentence, place) or _is_known(sentence, place):
         return None
     singular, *plural = _EXPLANATION.findall(rule.simple)
     if place.tag == "NNS" and not plural and singular.startswith(("(a ", "(an ", "(one ")):
         return None
     return last.end, last.end, " " + (plural[0] if plural and place.tag == "NNS" else singular)
+
+
+def _is_inside_term(place: Place, rule: LexiconRule) -> bool:
+    """An explanation may follow an adjective, but may not part a noun from the rest of its compound."""
+    if any(word.key in ("'", "-", "%") for word in place.after[:1]):
+        return True
+    if rule.kind == "adj":
+        return False
+    modifies = rule.kind in ("noun", "mass") and place.words[place.stop - 1].role in (
+        "compound",
+        "nmod",
+        "poss",
+    )
+    return modifies or any(word.tag.startswith("NN") or word.role == "amod" for word in place.after[:1])
+
+
+def _is_beside_brackets(sentence: str, place: Place) -> bool:
+    before = sentence[: place.words[place.stop - 1].end]
+    is_inside = before.count("(") > before.count(")") or before.count("[") > before.count("]")
+    return is_inside or any(word.key in ("(", "[") for word in place.after[:1])
+
+
+def _is_known(sentence: str, place: Place) -> bool:
+    """Tells whether the sentence has used the term before, or defines it."""
+    term, after = place.words[place.stop - 1].key, place.after
+    if any(word.key.startswith(term.removesuffix("s")) for word in place.before):
+        return True
+    is_subject = place.start < 3 and any(word.key in ("is", "are") for word in after[:1])
+    defines = any(word.tag == "DT" for word in after[1:2]) or any(word.role == "attr" for word in after[:6])
+    return (is_subject and defines) or term in explained_terms(sentence)
 
 
 def _replace(sentence: str, place: Place, rule: LexiconRule) -> tuple[int, int, str] | None:

@@ -9,6 +9,7 @@ from simp_core.results import Edit
 
 # More than this many would make a sentence harder to read.
 _MOST_OF_KIND = {"explain": 2, "split": 1}
+_NOUNS = ("noun", "mass")
 
 
 class Judged(NamedTuple):
@@ -31,10 +32,20 @@ def choose(sentence: str, accepted: Iterable[Judged]) -> list[Edit]:
         is_full = sum(other.kind == new.kind for other in others) == _MOST_OF_KIND.get(new.kind)
         if not is_full and not any(_clash(sentence, new, other) for other in others):
             taken.append(judged)
+    taken = [own for own in taken if not _leaves_twin(sentence, own.suggestion, taken)]
     return [
         Edit(own.start, own.end, own.replacement, own.rule, confidence=verdict.right)
         for own, verdict, _ in taken
     ]
+
+
+def _leaves_twin(sentence: str, suggestion: Suggestion, taken: list[Judged]) -> bool:
+    """A noun is replaced everywhere in a sentence or nowhere, since two names would suggest two things."""
+    rule = suggestion.source
+    if rule is None or rule.explains or rule.kind not in _NOUNS:
+        return False
+    replaced = sum(rule.hard in sentence[own.start : own.end].lower() for own, *_ in taken)
+    return sentence.lower().count(rule.hard) > replaced
 
 
 def _clash(sentence: str, first: Suggestion, second: Suggestion) -> bool:
