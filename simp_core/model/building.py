@@ -89,14 +89,21 @@ class ModelParts:
     arrays: dict[str, NDArray[Any]]
     seen: Vocabulary | None = None
 
-    def assemble(self) -> Model:
-        """A model whose tensors are views of the arrays. Inference never writes to them."""
+    def assemble(self, backbone: Backbone | None = None) -> Model:
+        """Gives a model whose tensors are views of the arrays. Inference never writes to them.
+
+        A `backbone` that is given has its weights already.
+        """
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The given NumPy array is not writable")
-            weights = {name: torch.from_numpy(array) for name, array in self.arrays.items()}
+            weights = {
+                name: torch.from_numpy(array)
+                for name, array in self.arrays.items()
+                if not (backbone and name.startswith("backbone."))
+            }
         first_slots, tokenizer = weights.pop("first_slots"), Tokenizer(self.tokenizer)
         with torch.device("meta"):
-            backbone = _backbone(self.description, self.shape, tokenizer, adapters=False)
+            backbone = backbone or _backbone(self.description, self.shape, tokenizer, adapters=False)
             model = Model(
                 self.description, backbone, tokenizer, self.rules, first_slots, weights.get("shortlist")
             )

@@ -1,19 +1,21 @@
 """The model folder: saving a model, and reading it back to train or to simplify."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 from simp_core.errors import InputError
 from simp_core.io import storage
+from simp_core.io.cache import Arrays
 from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model.backbones import pretrained
 from simp_core.model.backbones.adapters import merge_adapters
 from simp_core.model.backbones.pretrained import Pretrained, read_tensors, write_tensors
+from simp_core.model.backbones.t5 import T5Shape
 from simp_core.model.building import ModelParts, find_backbone, trainable_model
 from simp_core.model.checksums import check_files, record_checksums
 from simp_core.model.description import Description, PretrainedSettings
@@ -152,30 +154,53 @@ def open_model(
     """
     check_files(folder)
     description = description or read_description(folder)
-    backbone, tokenizer, rules, weights = _read(folder, description, backbone)
+    backbone = backbone or included_backbone(folder) or find_backbone(description)
+    tokenizer = (backbone or Pretrained(folder)).tokenizer()
+    weights = _read_trained(folder)
+    rules = _read_rules(folder, len(weights["first_slots"]) - 1)
     model = trainable_model(description, backbone, Tokenizer(tokenizer), rules, weights.pop("first_slots"))
     model.load_state_dict({**model.state_dict(), **weights})
     return model
 
 
-def read_model(name: str) -> ModelParts:
+class Weights(NamedTuple):
+    """A model's weights before they are read. `read` gives them in float32, with the adapters merged.
+
+    `digest` names their content. Only a backbone from the hub has one, since its revision saves reading it.
+    """
+
+    shape: T5Shape | None
+    read: Callable[[], Arrays]
+    digest: Callable[[], str] | None
+
+
+def read_model(name: str, take: Callable[[Weights], Arrays] = lambda weights: weights.read()) -> ModelParts:
+    """`take` may give the weights in another form, or from elsewhere."""
     folder = find_model(name)
     description = read_description(folder)
-    backbone, tokenizer, rules, weights = _read(folder, description)
-    if backbone:
-        weights = merge_adapters({f"backbone.{k}": v for k, v in backbone.weights().items()} | weights)
-    arrays = {name: weight.numpy() for name, weight in weights.items()}
+    backbone = included_backbone(folder) or find_backbone(description)
+    tokenizer = (backbone or Pretrained(folder)).tokenizer()
     shape = backbone.shape() if backbone else None
+
+    def read() -> Arrays:
+        weights = _read_trained(folder)
+        if backbone:
+            weights = merge_adapters({f"backbone.{k}": v for k, v in backbone.weights().items()} | weights)
+        return {name: weight.numpy() for name, weight in weights.items()}
+
+    revision = backbone.revision if backbone else None
+    digest = (lambda: f"{revision} {_digest(folder, [WEIGHTS, MEMORY])}") if revision else None
+    arrays = take(Weights(shape, read, digest))
+    rules = _read_rules(folder, len(arrays["first_slots"]) - 1)
     return ModelParts(description, shape, tokenizer, rules, arrays, read_words(folder, SEEN))
 
 
-def _read(
-    folder: str, description: Description, backbone: Pretrained | None = None
-) -> tuple[Pretrained | None, str, RuleTable, dict[str, Tensor]]:
-    backbone = backbone or included_backbone(folder) or find_backbone(description)
-    tokenizer = (backbone or Pretrained(folder)).tokenizer()
-    weights = read_tensors(storage.join(folder, WEIGHTS)) | read_tensors(storage.join(folder, MEMORY))
+def _read_trained(folder: str) -> dict[str, Tensor]:
+    return read_tensors(storage.join(folder, WEIGHTS)) | read_tensors(storage.join(folder, MEMORY))
+
+
+def _read_rules(folder: str, count: int) -> RuleTable:
     rules = RuleTable.read(storage.join(folder, RULES))
-    if len(weights["first_slots"]) != len(rules) + 1:
+    if len(rules) != count:
         raise InputError(f"{folder}: {RULES} does not hold the rules that {MEMORY} was trained with")
-    return backbone, tokenizer, rules, weights
+    return rules

@@ -135,7 +135,7 @@ class Model(nn.Module):
         return Source(tokens, controls, matches, slots, made, own)
 
     def slots(self, rule_id: int) -> range:
-        return range(*self.first_slots[rule_id : rule_id + 2].tolist())
+        return range(*self.first_slots.numpy()[rule_id : rule_id + 2].tolist())
 
     def rules_with_slots(self) -> list[int]:
         return self.first_slots.diff().nonzero().flatten().tolist()

@@ -1,5 +1,6 @@
 """Searches any number of sentences, in length-sorted batches that fit the memory."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import torch
@@ -10,6 +11,8 @@ from simp_core.search.engines import precision_of
 
 # Source tokens times beams in one batch.
 _BATCH_TOKENS = {"cpu": 4096, "cuda": 65536}
+# In nats: how far behind the best a beam may fall.
+_SLACK = math.inf
 
 
 class Batcher:
@@ -19,9 +22,18 @@ class Batcher:
         self._model, self._batch_tokens = model, _BATCH_TOKENS[model.device.type]
 
     def search(
-        self, sources: Sequence[Source], beam_size: int, constraints: Sequence[Sequence[Constraint]]
+        self,
+        sources: Sequence[Source],
+        beam_size: int,
+        constraints: Sequence[Sequence[Constraint]],
+        *,
+        narrowing: bool = False,
     ) -> Iterator[tuple[int, list[Hypothesis]]]:
-        """Each source's index and hypotheses, the longest source first."""
+        """Gives each source's index and hypotheses, the longest source first.
+
+        With `narrowing`, the beam is wide only where the model is unsure, so there may be fewer hypotheses.
+        """
+        slack = _SLACK if narrowing else math.inf
         order = sorted(range(len(sources)), key=lambda index: -len(sources[index].tokens))
         start = 0
         while start < len(order):
@@ -32,7 +44,7 @@ class Batcher:
             try:
                 with precision_of(self._model):
                     found = beam_search(
-                        self._model, batch, beam_size, limits, [constraints[i] for i in indices]
+                        self._model, batch, beam_size, limits, [constraints[i] for i in indices], slack
                     )
             except (MemoryError, RuntimeError) as error:
                 if len(batch) == 1 or not _is_out_of_memory(error):

@@ -6,10 +6,10 @@ from itertools import zip_longest
 from typing import NamedTuple, Protocol
 
 import torch
-from torch import Tensor
 
 from simp_core.model.network import Model, Source
-from simp_core.model.shortlist import Shortlist
+from simp_core.search.engines import start_steps
+from simp_core.search.steps import Beam, Continuation
 
 # How many more continuations are looked at where the best ones may have a penalty.
 _SPARE = 24
@@ -31,45 +31,45 @@ class Hypothesis(NamedTuple):
     ended: bool
 
 
-class _Extension(NamedTuple):
-    """A row of the batch with one more token. `total` sums the log-probabilities."""
-
-    row: int
-    tokens: list[int]
-    total: float
-    states: tuple[str, ...]
-
-
 class _Sentence:
     """One sentence's search: the finished hypotheses, best first, and the beams still open."""
 
-    def __init__(self, beam_size: int, limit: int, end_token: int, constraints: Sequence[Constraint]) -> None:
-        self._size, self._limit, self._end_token, self._constraints = beam_size, limit, end_token, constraints
+    def __init__(
+        self, model: Model, beam_size: int, limit: int, slack: float, constraints: Sequence[Constraint]
+    ) -> None:
+        self._size, self._limit, self._slack = beam_size, limit, slack
+        self._end_token, self._constraints = model.backbone.end_token, constraints
         self.finished: list[Hypothesis] = []
-        self.beams = [_Extension(0, [], 0.0, ("",) * len(constraints))]
+        self.beams = [Beam(0, model.backbone.start_token, 0.0, [], ("",) * len(constraints))]
 
-    def extend(self, first_row: int, best: Sequence[tuple[float, int, int]]) -> None:
-        """Takes the best continuations as (total, beam, token). No beams are left once the search is over."""
+    def extend(self, best: Sequence[Continuation]) -> None:
+        """Takes the best continuations. No beams are left once the search is over."""
         length = len(self.beams[0].tokens) + 1
-        beams = []
-        for rank, (total, beam, token, states) in enumerate(self._penalised(best)):
-            tokens = self.beams[beam].tokens
+        beams: list[Beam] = []
+        ranked = self._penalised(best) if self._constraints else ((*own, ()) for own in best)
+        for rank, (total, parent, token, states) in enumerate(ranked):
+            if len(beams) == self._size or total == -math.inf:
+                break
+            tokens = self.beams[parent].tokens
             ended = token == self._end_token
             if not ended and length < self._limit:
-                beams.append(_Extension(first_row + beam, [*tokens, token], total, states))
+                beams.append(Beam(parent, token, total, [*tokens, token], states))
             elif rank < self._size:
-                self.finished.append(Hypothesis(tokens if ended else [*tokens, token], total / length, ended))
-        self.finished = sorted(self.finished, key=lambda hypothesis: -hypothesis.score)[: self._size]
-        worst = self.finished[-1].score if len(self.finished) == self._size else -math.inf
-        if not beams or beams[0].total / length <= worst:
-            self.beams = []
-            return
-        # Every sentence needs the same number of rows, so dead ones fill up.
-        self.beams = [*beams, *[beams[0]._replace(total=-math.inf)] * self._size][: self._size]
+                self._finish(Hypothesis(tokens if ended else [*tokens, token], total / length, ended))
+        self.beams = self._hopeful(beams, length) if beams else []
 
-    def _penalised(
-        self, best: Sequence[tuple[float, int, int]]
-    ) -> list[tuple[float, int, int, tuple[str, ...]]]:
+    def _finish(self, hypothesis: Hypothesis) -> None:
+        self.finished = sorted([*self.finished, hypothesis], key=lambda own: -own.score)[: self._size]
+
+    def _hopeful(self, beams: list[Beam], length: int) -> list[Beam]:
+        leading = beams[0].total
+        if self.finished:
+            if len(self.finished) == self._size and leading / length <= self.finished[-1].score:
+                return []
+            leading = max(leading, self.finished[0].score * length)
+        return [beam for beam in beams if beam.total >= leading - self._slack]
+
+    def _penalised(self, best: Sequence[Continuation]) -> list[tuple[float, int, int, tuple[str, ...]]]:
         """Penalties only lower a total, so no more are asked for once there are free ones for every beam."""
         penalised, free = [], 0
         for total, beam, token in best:
@@ -91,42 +91,20 @@ def beam_search(
     beam_size: int,
     limits: Sequence[int],
     constraints: Sequence[Sequence[Constraint]] = (),
+    slack: float = math.inf,
 ) -> list[list[Hypothesis]]:
-    """Each source's hypotheses, best first. `limits` are the most tokens for each, the end included."""
+    """Gives each source's hypotheses, best first. `limits` are the most tokens for each, the end included.
+
+    A beam is dropped once its total is more than `slack` below that of its sentence's best.
+    """
     sentences = [
-        _Sentence(beam_size, limit, model.backbone.end_token, own or ())
+        _Sentence(model, beam_size, limit, slack, own or ())
         for limit, own in zip_longest(limits, constraints)
     ]
     # Twice the beam size, since each beam may spend one continuation on ending.
     count = 2 * beam_size + _SPARE * any(constraints)
-    run = model.start(sources)
-    active = sentences
-    tokens = [model.backbone.start_token] * len(sources)
-    while True:
-        scores = run.advance(torch.tensor(tokens, device=model.device)[:, None]).log_probabilities
-        totals = scores.new_tensor([[beam.total for beam in sentence.beams] for sentence in active])
-        best = _best_continuations(run.shortlist, scores, totals, min(count, scores.shape[-1]))
-        for index, sentence in enumerate(active):
-            sentence.extend(index * totals.shape[1], best[index])
-
-        remaining = [index for index, sentence in enumerate(active) if sentence.beams]
-        if not remaining:
-            return [sentence.finished for sentence in sentences]
-        dropped = len(remaining) < len(active)
-        active = [active[index] for index in remaining]
-        beams = [beam for sentence in active for beam in sentence.beams]
-        tokens = [beam.tokens[-1] for beam in beams]
-        if dropped or beam_size > 1:
-            rows = torch.tensor([beam.row for beam in beams], device=model.device)
-            run.keep(rows, rows.new_tensor(remaining) if dropped else None)
-
-
-def _best_continuations(
-    shortlist: Shortlist, scores: Tensor, totals: Tensor, count: int
-) -> list[list[tuple[float, int, int]]]:
-    """Scores [rows, 1, columns], totals [sentences, beams] -> each sentence's best (total, beam, token)."""
-    scores, columns = scores.view(*totals.shape, -1).topk(count)
-    best, places = (scores + totals[..., None]).flatten(1).topk(count)
-    tokens = shortlist.tokens(columns.flatten(1).gather(1, places))
-    parts = best.tolist(), (places // count).tolist(), tokens.tolist()
-    return [list(zip(*sentence, strict=True)) for sentence in zip(*parts, strict=True)]
+    steps = start_steps(model, sources)
+    while beams := {index: own.beams for index, own in enumerate(sentences) if own.beams}:
+        for index, best in zip(beams, steps.advance(beams, count), strict=True):
+            sentences[index].extend(best)
+    return [sentence.finished for sentence in sentences]

@@ -1,18 +1,20 @@
 """Scores given edits: how much likelier the model finds each than copying the source at that place."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import torch
 
 from simp_core.model.network import Model, Source
 from simp_core.search.engines import precision_of
+from simp_core.search.steps import Target
 
 # The tokens after an edit show whether it fits what follows.
 _TOKENS_AFTER = 3
 # Rows times steps in one call.
 _BATCH_TOKENS = {"cpu": 1536, "cuda": 65536}
+# Source tokens in one call of an 8-bit T5, which keeps them in the processor's cache.
+_SHARING_TOKENS = 768
 
 
 class Margin(NamedTuple):
@@ -44,10 +46,49 @@ def find_margins(
         [_branch(source.tokens, output) for output in own]
         for source, own in zip(sources, outputs, strict=True)
     ]
+    widened = [
+        source._replace(own_tokens=source.own_tokens.union(source.tokens, *own))
+        for source, own in zip(sources, outputs, strict=True)
+    ]
+    # Made entries are followed step by step, which only whole rows can do.
+    if model.backbone.is_in_8_bits and not any(source.made or source.caution for source in sources):
+        return list(_sharing_beginnings(model, widened, branches))
+    return _in_whole_rows(model, widened, branches)
+
+
+def _sharing_beginnings(
+    model: Model, sources: Sequence[Source], branches: Sequence[list[_Branch]]
+) -> Iterator[list[Margin]]:
+    from simp_core.search.cpu.run import score_targets
+
+    start = tokens = 0
+    for stop, source in enumerate(sources, 1):
+        tokens += len(source.tokens)
+        if tokens < _SHARING_TOKENS and stop < len(sources):
+            continue
+        targets = [_targets(sources[index].tokens, branches[index]) for index in range(start, stop)]
+        scores = score_targets(model, sources[start:stop], targets)
+        for own, found in zip(branches[start:stop], scores, strict=True):
+            yield list(map(_margin, own, found[::2], found[1::2]))
+        start, tokens = stop, 0
+
+
+def _targets(source: list[int], branches: list[_Branch]) -> list[Target]:
+    """Gives for each branch the copy, and then the branch itself."""
+    return [
+        Target(tokens[: stop + _TOKENS_AFTER], branch.start)
+        for branch in branches
+        for tokens, stop in ((source, branch.source_stop), (branch.tokens, branch.stop))
+    ]
+
+
+def _in_whole_rows(
+    model: Model, sources: Sequence[Source], branches: Sequence[list[_Branch]]
+) -> list[list[Margin]]:
     steps = [max(max(branch.stop, branch.source_stop) for branch in own) + _TOKENS_AFTER for own in branches]
-    by_rows: defaultdict[int, list[int]] = defaultdict(list)
+    by_rows: dict[int, list[int]] = {}
     for index in sorted(range(len(sources)), key=lambda index: -steps[index]):
-        by_rows[1 + len(branches[index])].append(index)
+        by_rows.setdefault(1 + len(branches[index]), []).append(index)
     margins: list[list[Margin]] = [[] for _ in sources]
     for rows, indices in by_rows.items():
         while indices:
@@ -58,7 +99,8 @@ def find_margins(
             scores = _log_probabilities(model, [sources[i] for i in batch], targets, length)
             for index, (copy, *edited) in zip(batch, scores, strict=True):
                 margins[index] = [
-                    _margin(b, copy, own) for b, own in zip(branches[index], edited, strict=True)
+                    _margin(branch, copy[branch.start :], own[branch.start :])
+                    for branch, own in zip(branches[index], edited, strict=True)
                 ]
     return margins
 
@@ -80,12 +122,8 @@ def _log_probabilities(
     rows = [target[:length] for own in targets for target in own]
     tokens = model.pad(rows, model.backbone.end_token)
     fed = torch.nn.functional.pad(tokens[:, :-1], (1, 0), value=model.backbone.start_token)
-    widened = [
-        source._replace(own_tokens=source.own_tokens.union(*own))
-        for source, own in zip(sources, targets, strict=True)
-    ]
     with precision_of(model):
-        run = model.start(widened)
+        run = model.start(sources)
         run.keep(torch.arange(len(sources), device=model.device).repeat_interleave(len(targets[0])), None)
         scores = run.advance(fed).log_probabilities
     columns = run.shortlist.columns(tokens.view(len(sources), -1)).view_as(tokens)
@@ -95,7 +133,7 @@ def _log_probabilities(
 
 
 def _margin(branch: _Branch, copy: list[float], edited: list[float]) -> Margin:
-    after = sum(edited[branch.stop :][:_TOKENS_AFTER]) - sum(copy[branch.source_stop :][:_TOKENS_AFTER])
-    return Margin(
-        sum(copy[branch.start : branch.source_stop]), sum(edited[branch.start : branch.stop]), after
-    )
+    """Both lists of log-probabilities begin where the branch does."""
+    hard, simple = branch.source_stop - branch.start, branch.stop - branch.start
+    after = sum(edited[simple:][:_TOKENS_AFTER]) - sum(copy[hard:][:_TOKENS_AFTER])
+    return Margin(sum(copy[:hard]), sum(edited[:simple]), after)

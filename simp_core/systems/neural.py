@@ -18,7 +18,7 @@ from simp_core.lexicon.terms import whole_words
 from simp_core.model.building import ModelParts
 from simp_core.model.controls import lighter, request
 from simp_core.model.description import LevelSettings
-from simp_core.model.folder import JUDGE, LEXICON, read_model
+from simp_core.model.folder import JUDGE, LEXICON
 from simp_core.model.judge import EditJudge
 from simp_core.model.network import Model, Source
 from simp_core.model.stand_ins import StandIns
@@ -30,7 +30,7 @@ from simp_core.rules.matching import RuleMatch, match_rules
 from simp_core.rules.table import RuleTable
 from simp_core.search.batches import Batcher
 from simp_core.search.beam import Constraint, Hypothesis
-from simp_core.search.engines import fastest
+from simp_core.search.engines import assemble_fastest, read_fastest
 from simp_core.search.guarding import GuardConstraint
 from simp_core.search.spelling import Spelling
 from simp_core.systems.base import Candidate, Draft, Proposer, Rewording, System
@@ -101,7 +101,8 @@ class NeuralProposer(Proposer):
 
         sources = [self._source(masked, level) for _, masked in searched]
         constraints = [self._constraints(masked, guarded=attempt > 0) for _, masked in searched]
-        for index, hypotheses in self._batcher.search(sources, max(beam_size, count), constraints):
+        found = self._batcher.search(sources, max(beam_size, count), constraints, narrowing=count == 1)
+        for index, hypotheses in found:
             place, masked = searched[index]
             proposals[place] = self._candidates(masked, sources[index], hypotheses)
         return proposals
@@ -151,20 +152,24 @@ class NeuralProposer(Proposer):
 
 @dataclass(frozen=True)
 class Neural:
-    """A model with a `judge` makes judged edits from its `lexicon`, and any other rewrites freely."""
+    """A model with a `judge` makes judged edits from its `lexicon`, and any other rewrites freely.
+
+    A user who turns the judge off asks for no confidence, so guessed words are then not distrusted either.
+    """
 
     parts: ModelParts
     options: Options
     added_rules: RuleTable | None = None
     judge: EditJudge | None = None
     lexicon: Sequence[LexiconRule] = ()
+    is_judge_off: bool = False
 
     @property
     def rules(self) -> RuleTable:
         return self.parts.rules
 
     def proposer(self, lists: UserLists) -> Proposer:
-        model = cache(lambda: fastest(self.parts.assemble()))
+        model = cache(lambda: assemble_fastest(self.parts))
         if self.judge is None:
             return self._free(model(), lists)
         language, least = get_language(self.parts.description.language), self.options.min_confidence
@@ -184,9 +189,13 @@ class Neural:
         options = self.options
         # A rewrite that is taken apart for the judge should stay close to its source.
         level = model.description.levels["light" if self.judge else options.level]
+        if self.judge:
+            level = level.model_copy(update={"split_over": None})
+        elif self.is_judge_off:
+            level = level.model_copy(update={"caution": 0})
         return NeuralProposer(
             model,
-            level.model_copy(update={"split_over": None}) if self.judge else level,
+            level,
             options.beam_size_for(model.description.beam_size),
             retry=options.guard,
             rules=self.added_rules,
@@ -197,7 +206,8 @@ class Neural:
 def read(folder: str, options: Options) -> System:
     added_rules = read_rules(options.rules) if options.rules else None
     judge = storage.join(folder, JUDGE)
-    if options.min_confidence == 0 or not storage.is_file(judge):
-        return Neural(read_model(folder), options, added_rules)
+    has_judge = storage.is_file(judge)
+    if options.min_confidence == 0 or not has_judge:
+        return Neural(read_fastest(folder), options, added_rules, is_judge_off=has_judge)
     lexicon = read_lexicon(storage.join(folder, LEXICON))
-    return Neural(read_model(folder), options, added_rules, EditJudge.read(judge), lexicon)
+    return Neural(read_fastest(folder), options, added_rules, EditJudge.read(judge), lexicon)

@@ -16,17 +16,16 @@ from simp_core.model.description import Description
 from simp_core.model.folder import read_model, save_model
 from simp_core.rules.table import RuleTable
 from simp_core.search.batches import Batcher
-from simp_core.search.cpu import instructions, kernels, linear
-from simp_core.search.cpu.t5 import Int8T5, tuned
-from simp_core.search.engines import in_bfloat16
+from simp_core.search.cpu import instructions, kernels, linear, packing
+from simp_core.search.cpu.t5 import Int8T5
+from simp_core.search.engines import fastest, in_bfloat16
 
 needs_avx2 = pytest.mark.skipif(not instructions.SUPPORTED, reason="needs a CPU with AVX2")
 CONTROLS = Controls(0.9, 0.7, 0.8, 0)
 
 
 def in_8_bits(model):
-    model.backbone = tuned(model.backbone)
-    assert isinstance(model.backbone, Int8T5)
+    assert isinstance(fastest(model).backbone, Int8T5)
     return model
 
 
@@ -44,7 +43,7 @@ def test_a_product_is_exact_at_the_largest_values(rows):
     weight = generator.choice([-63, 1, 63], (70, 48)).astype(np.float32)
     x[:, :4], weight[:, :4] = 127, 63
     x *= 2.0 ** generator.integers(-8, 8, (rows, 1))
-    np.testing.assert_allclose(linear.Linear(torch.from_numpy(weight))(x), x @ weight.T, rtol=1e-6)
+    np.testing.assert_allclose(linear.Linear(packing.pack_matrix(torch.from_numpy(weight)))(x), x @ weight.T, rtol=1e-6)
 
 
 @pytest.mark.skipif(instructions.COLUMNS == 16, reason="the other tests use AVX2 on this CPU")
@@ -75,13 +74,14 @@ def test_attention_is_the_softmax_over_each_rows_own_slots():
 def test_kernels_give_the_same_bits_just_compiled_and_from_the_cache(tmp_path):
     program = """
 import sys, numpy as np, torch
-from simp_core.search.cpu import kernels, linear
+from simp_core.search.cpu import kernels, linear, packing
 heads = np.random.default_rng(0).standard_normal((200, 3, 2, 64), np.float32)
 entries, rows = np.empty((200, 2, 2, 64), np.uint16), np.arange(200)
 kernels.store(heads, entries)
 reach = kernels.Reach(rows[None], rows * 0, rows + 1, rows)
 x = kernels.attend(heads / 8, entries, reach, heads[:9, 0, :, 0].copy())
-for part in x, kernels.gate(x), kernels.normalise(x, x[0], 1e-6), linear.Linear(torch.tensor(x))(x):
+product = linear.Linear(packing.pack_matrix(torch.tensor(x)))(x)
+for part in x, kernels.gate(x), kernels.normalise(x, x[0], 1e-6), product:
     sys.stdout.buffer.write(part.tobytes())
 """
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}

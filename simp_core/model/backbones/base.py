@@ -40,6 +40,7 @@ class Backbone(nn.Module, ABC):
     end_token: int
     projection: Tensor
     """[vocabulary, width]: a token's logit is its row times the decoder's output."""
+    is_in_8_bits = False
 
     @abstractmethod
     def encode(self, source: Tensor, mask: Tensor, controls: tuple[Tensor, Tensor], layer: int) -> Decoding:

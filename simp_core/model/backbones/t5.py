@@ -118,15 +118,19 @@ class Stack(nn.Module):
         """[heads, queries from start to stop, keys up to stop]"""
         keys = torch.arange(stop, device=self.positions.device)
         ahead = keys - keys[start:, None]
-        buckets = self.shape.buckets if self.causal else self.shape.buckets // 2
-        # Half of the buckets hold one distance each; the others widen logarithmically.
-        distance, exact = ahead.abs(), buckets // 2
-        spread = (distance.clamp(min=exact) / exact).log() / math.log(self.shape.max_distance / exact)
-        far = (exact + (spread * (buckets - exact)).long()).clamp(max=buckets - 1)
-        bucket = torch.where(distance < exact, distance, far)
-        if self.causal:
-            return self.positions[bucket].permute(2, 0, 1).masked_fill(ahead > 0, -math.inf)
-        return self.positions[bucket + buckets * (ahead > 0)].permute(2, 0, 1)
+        bias = self.positions[position_buckets(ahead, self.shape, causal=self.causal)].permute(2, 0, 1)
+        return bias.masked_fill(ahead > 0, -math.inf) if self.causal else bias
+
+
+def position_buckets(ahead: Tensor, shape: T5Shape, *, causal: bool) -> Tensor:
+    """Gives the bucket of a key that lies so many places ahead of its query."""
+    buckets = shape.buckets if causal else shape.buckets // 2
+    # Half of the buckets hold one distance each; the others widen logarithmically.
+    distance, exact = ahead.abs(), buckets // 2
+    spread = (distance.clamp(min=exact) / exact).log() / math.log(shape.max_distance / exact)
+    far = (exact + (spread * (buckets - exact)).long()).clamp(max=buckets - 1)
+    bucket = torch.where(distance < exact, distance, far)
+    return bucket if causal else bucket + buckets * (ahead > 0)
 
 
 class T5(Backbone):

@@ -18,12 +18,12 @@ from simp_core.model.shortlist import Shortlist
 from simp_core.model.tokenizer import Tokenizer
 from simp_core.rules.matching import RuleMatch
 
-_UNUSABLE = -1e4
-_LEAST_LOG_PROBABILITY = -20.0
+UNUSABLE = -1e4
+LEAST_LOG_PROBABILITY = -20.0
 # A simple word that is this likely suits. More would let an entry fire wherever its "a" or "the" is due.
-_SUITS = -4.0
+SUITS = -4.0
 # A token that was written while its entry had at least this score counts as that entry's doing.
-_FIRED = -2.0
+FIRED = -2.0
 
 
 class Scoring(NamedTuple):
@@ -99,20 +99,20 @@ class MadeEntries:
         self._keys = F.normalize(contexts[torch.arange(len(places))[:, None], places], dim=-1)
         self._places, self._scoring = places, scoring
         self._done = torch.zeros_like(self._first)
-        self._last = torch.full(places.shape, _UNUSABLE, device=source.device)
+        self._last = torch.full(places.shape, UNUSABLE, device=source.device)
 
     def read(self, fed: Tensor, query: Tensor, log_probabilities: Tensor) -> Tensor:
         """Mixes the entries' tokens into [sentences, beams * steps, columns], by the softmax of their scores
         beside a null entry. `fed` are the tokens [rows, steps] that led to these steps."""
         simple, hard = (part[:, None].expand(-1, query.shape[1], -1) for part in (self._simple, self._hard))
         likely = [
-            log_probabilities.gather(2, part).clamp(_LEAST_LOG_PROBABILITY, most)
-            for part, most in ((hard, 0.0), (simple, _SUITS))
+            log_probabilities.gather(2, part).clamp(LEAST_LOG_PROBABILITY, most)
+            for part, most in ((hard, 0.0), (simple, SUITS))
         ]
         weights = self._weights[:, None]
         parts = [1, query @ self._keys.transpose(1, 2), *likely, weights.clamp(min=1e-4).log()]
         opening = sum(factor * part for factor, part in zip(self._scoring[:-1], parts, strict=True))
-        scores = self._follow(fed, torch.where(weights > 0, opening, _UNUSABLE))
+        scores = self._follow(fed, torch.where(weights > 0, opening, UNUSABLE))
         shares = F.pad(scores, (1, 0)).log_softmax(-1)
         # All columns shrink by the null entry's share, and only the entries' own need more work.
         rest = log_probabilities + shares[..., :1]
@@ -131,10 +131,10 @@ class MadeEntries:
         same_place = places[:, :, None] == places[:, None]
         steps = []
         for token, scores in zip(fed.T, opening.reshape(*fed.shape, -1).unbind(1), strict=True):
-            taken = self._last.masked_fill(own != token[:, None], _UNUSABLE)
-            self._done = self._done | (same_place & (taken > _FIRED)[:, None]).any(-1)
+            taken = self._last.masked_fill(own != token[:, None], UNUSABLE)
+            self._done = self._done | (same_place & (taken > FIRED)[:, None]).any(-1)
             following = taken.roll(1, dims=1) + self._scoring[-1]
-            self._last = torch.where(first, scores.masked_fill(self._done, _UNUSABLE), following)
+            self._last = torch.where(first, scores.masked_fill(self._done, UNUSABLE), following)
             steps.append(self._last)
         return torch.stack(steps, dim=1).view_as(opening)
 

@@ -3,16 +3,21 @@
 from typing import Any
 
 import numba
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
-_FEATURES = (numba.config.CPU_FEATURES or get_host_cpu_features()).split(",")
+from simp_core.search.cpu.packing import PANEL
+
+# These are what Numba compiles for. NUMBA_CPU_NAME=generic makes the list empty.
+_CHOSEN = numba.config.CPU_FEATURES
+_FEATURES = (get_host_cpu_features() if _CHOSEN is None else _CHOSEN).split(",")
+TARGET = " ".join([numba.config.CPU_NAME or binding.get_host_cpu_name(), *_FEATURES])
 SUPPORTED = "+avx2" in _FEATURES and "+f16c" in _FEATURES
-_VNNI = "+avx512vnni" in _FEATURES
+VNNI = "+avx512vnni" in _FEATURES
 # A tile of a matrix product is as large as the registers can hold: two vectors of sums for each row.
-ROWS, COLUMNS = (8, 32) if _VNNI else (4, 16)
+ROWS, COLUMNS = (8, 32) if VNNI else (4, 16)
 CACHE_LINE = 64
 _LANES = COLUMNS // 2
 _WORD, _FLOAT, _HALF = ir.IntType(32), ir.FloatType(), ir.HalfType()
@@ -54,7 +59,7 @@ class _Code:
 
     def add_products(self, sums: Any, unsigned: Any, signed: Any) -> Any:
         """Adds to each lane the four products of its bytes."""
-        if _VNNI:
+        if VNNI:
             return self.call("x86.avx512.vpdpbusd.512", sums.type, sums, unsigned, signed)
         byte, short = ir.VectorType(ir.IntType(8), 32), ir.VectorType(ir.IntType(16), 16)
         factors = (self.builder.bitcast(factor, byte) for factor in (unsigned, signed))
@@ -65,7 +70,7 @@ class _Code:
 def _tile(
     _: Any, x: Any, inputs: Any, panel: Any, starts: Any, scales: Any, output: Any, outputs: Any
 ) -> Any:
-    """ROWS rows of bytes times a panel of COLUMNS outputs. `scales` has those of the rows and the columns."""
+    """ROWS rows of bytes times the panels of COLUMNS outputs. `scales` has those of the rows and the columns."""
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         x, inputs, panel, starts, scales, output, outputs = arguments
@@ -76,10 +81,12 @@ def _tile(
             for _ in range(ROWS)
         ]
         with cgutils.for_range_slice(builder, number(0), inputs, number(4)) as (place, _):
-            start = builder.add(panel, builder.mul(place, number(COLUMNS)))
-            weights = [code.load(words, start, half) for half in halves]
-            for line in range(0, 4 * COLUMNS, CACHE_LINE):
-                code.prefetch(start, builder.mul(inputs, number(COLUMNS)), line)
+            start = builder.add(panel, builder.mul(place, number(PANEL)))
+            # A panel's line fills one register with VNNI, so the next panel fills the other.
+            second = builder.mul(inputs, number(PANEL)) if VNNI else halves[1]
+            weights = [code.load(words, start, offset) for offset in (0, second)]
+            for offset in (0, second) if VNNI else (0,):
+                code.prefetch(start, builder.mul(inputs, number(COLUMNS)), offset)
             for row, own in enumerate(sums):
                 four = code.spread(code.load(_WORD, x, builder.mul(inputs, number(row)), place), _LANES)
                 for weight, total in zip(weights, own, strict=True):
@@ -128,10 +135,26 @@ def _half_bits(_: Any, value: Any) -> Any:
     return numba.uint16(numba.float32), write
 
 
+def _half_value(_: Any, bits: Any) -> Any:
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.fpext(builder.bitcast(arguments[0], _HALF), _FLOAT)
+
+    return numba.float32(numba.uint16), write
+
+
+def _larger(_: Any, first: Any, second: Any) -> Any:
+    """Unlike Python's max, this can be vectorised."""
+
+    def write(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _Code(builder).call("maxnum.f32", _FLOAT, *arguments)
+
+    return numba.float32(numba.float32, numba.float32), write
+
+
 def _prefetch(_: Any, address: Any) -> Any:
     return numba.void(numba.intp), lambda context, builder, signature, own: _Code(builder).prefetch(*own)
 
 
-tile, dot, add_weighted, half_bits, prefetch = map(
-    intrinsic, (_tile, _dot, _add_weighted, _half_bits, _prefetch)
+tile, dot, add_weighted, half_bits, half_value, larger, prefetch = map(
+    intrinsic, (_tile, _dot, _add_weighted, _half_bits, _half_value, _larger, _prefetch)
 )

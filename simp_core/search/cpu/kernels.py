@@ -4,14 +4,24 @@ Each row is computed alone and in a fixed order. Rounding to 8 bits would turn a
 into another output, so nothing less keeps batch mates from changing one.
 """
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from simp_core.search.cpu.instructions import CACHE_LINE, add_weighted, dot, half_bits, prefetch
+from simp_core.search.cpu.instructions import (
+    CACHE_LINE,
+    TARGET,
+    add_weighted,
+    dot,
+    half_bits,
+    larger,
+    prefetch,
+)
 
 Floats = NDArray[np.float32]
 Halves = NDArray[np.uint16]
@@ -22,10 +32,15 @@ _LARGEST_HALF = 65504
 # Slots are fetched this far ahead, since they lie scattered in memory.
 _AHEAD = 2
 _f = np.float32
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_BUILD = f"{zlib.crc32(TARGET.encode() + _SOURCES):08x}"
 
 
 def compiled(function: _Function) -> _Function:
     options: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "nogil": True}
+    # Numba names its cache files after the function. Machines that share a folder must not write the same
+    # ones, and it would not notice a change in the files whose code is inlined here.
+    function.__qualname__ += f"_{_BUILD}"
     machine_code: _Function
     try:
         machine_code = numba.njit(cache=True, **options)(function)
@@ -51,7 +66,7 @@ class Reach(NamedTuple):
 
 
 @inlined
-def _exp(x: np.float32) -> np.float32:
+def exp(x: np.float32) -> np.float32:
     """A polynomial, which unlike the C library's function can be vectorised."""
     y = min(max(x, _f(-24)), _f(24)) * _f(1 / 32)
     y = _f(1) + y * (_f(1) + y * (_f(1 / 2) + y * (_f(1 / 6) + y * (_f(1 / 24) + y * _f(1 / 120)))))
@@ -60,13 +75,21 @@ def _exp(x: np.float32) -> np.float32:
     return y
 
 
+@inlined
+def largest(x: Floats) -> np.float32:
+    top: np.float32 = x[0]
+    for i in range(len(x)):
+        top = larger(top, x[i])
+    return top
+
+
 @compiled
 def store(heads: Floats, entries: Halves) -> None:
     """Writes the last two parts of [rows, parts, heads, head width], the keys and values, in float16."""
     for row in range(len(heads)):
         values, bits = heads[row, -2:].reshape(-1), entries[row].reshape(-1)
         for i in range(len(bits)):
-            bits[i] = half_bits(min(max(values[i], _f(-_LARGEST_HALF)), _f(_LARGEST_HALF)))
+            bits[i] = half_bits(-larger(-larger(values[i], _f(-_LARGEST_HALF)), _f(-_LARGEST_HALF)))
 
 
 @compiled
@@ -91,7 +114,7 @@ def gate(x: Floats) -> Floats:
         gates, values = x[row, :width], x[row, width:]
         for i in range(width):
             g = gates[i]
-            output[row, i] = g * values[i] / (_f(1) + _exp(_f(-1.5957691) * (g + _f(0.044715) * g * g * g)))
+            output[row, i] = g * values[i] / (_f(1) + exp(_f(-1.5957691) * (g + _f(0.044715) * g * g * g)))
     return output
 
 
@@ -141,11 +164,9 @@ def _attend(
 
 @inlined
 def _softmax(x: Floats) -> None:
-    top, total = x[0], _f(0)
+    top, total = largest(x), _f(0)
     for i in range(len(x)):
-        top = max(top, x[i])
-    for i in range(len(x)):
-        x[i] = _exp(x[i] - top)
+        x[i] = exp(x[i] - top)
         total += x[i]
     for i in range(len(x)):
         x[i] /= total

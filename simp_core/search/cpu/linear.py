@@ -4,36 +4,26 @@ The libraries repack the weight, or look up a plan, at every call, which costs m
 """
 
 import numpy as np
-import torch
-import torch.nn.functional as F
 from numpy.typing import NDArray
-from torch import Tensor
 
 from simp_core.search.cpu.instructions import COLUMNS, ROWS, tile
 from simp_core.search.cpu.kernels import Floats, compiled, inlined
+from simp_core.search.cpu.packing import ZERO_POINT, Matrix
 
-# AVX2 adds two products in 16 bits, which larger weights would overflow.
-_LARGEST_WEIGHT = 63
-_ZERO_POINT = 128
 _CACHED_ROWS = 128
 _f = np.float32
 
 
 class Linear:
-    """The weight lies as [outputs / COLUMNS, inputs / 4, COLUMNS, 4], the order in which it is read."""
-
-    def __init__(self, weight: Tensor) -> None:
-        self._outputs = len(weight)
-        if spare := -len(weight) % COLUMNS:
-            weight = F.pad(weight, (0, 0, 0, spare))
-        scales = weight.abs().amax(1).clamp(min=1e-12) / _LARGEST_WEIGHT
-        whole = (weight / scales[:, None]).round_().to(torch.int8)
-        panels = whole.view(torch.int32).view(len(whole) // COLUMNS, COLUMNS, -1).transpose(1, 2)
-        starts = whole.sum(1, dtype=torch.int32) * -_ZERO_POINT
-        self._packed = panels.contiguous().numpy(), starts.numpy(), scales.numpy()
+    def __init__(self, matrix: Matrix) -> None:
+        self._packed, self._outputs = matrix[:3], int(matrix.outputs[0])
 
     def __call__(self, x: Floats) -> Floats:
-        return np.ascontiguousarray(_multiply(x, *self._packed)[: len(x), : self._outputs])
+        return np.ascontiguousarray(self.with_room(x, 0)[:, : self._outputs])
+
+    def with_room(self, x: Floats, columns: int) -> Floats:
+        """Gives rows that begin with the outputs and have at least this many columns."""
+        return _multiply(x, *self._packed, columns + -columns % COLUMNS)[: len(x)]
 
 
 @inlined
@@ -51,15 +41,18 @@ def _quantise(x: Floats) -> tuple[NDArray[np.uint8], Floats]:
         scales[row] = max(top.view(np.float32)[0], _f(1e-12)) / _f(127)
         factor = _f(1) / scales[row]
         for i in range(x.shape[1]):
-            output[row, i] = np.int32(x[row, i] * factor + _f(_ZERO_POINT + 0.5))
+            output[row, i] = np.int32(x[row, i] * factor + _f(ZERO_POINT + 0.5))
     return output, scales
 
 
 @compiled
-def _multiply(x: Floats, panels: NDArray[np.int32], starts: NDArray[np.int32], scales: Floats) -> Floats:
+def _multiply(
+    x: Floats, panels: NDArray[np.int32], starts: NDArray[np.int32], scales: Floats, room: int
+) -> Floats:
     whole, row_scales = _quantise(x)
     (rows, inputs), outputs = whole.shape, len(scales)
-    output = np.empty((rows, outputs), np.float32)
+    columns = max(outputs, room)
+    output = np.empty((rows, columns), np.float32)
     for block in range(0, rows, _CACHED_ROWS):
         for first in range(0, outputs, COLUMNS):
             for top in range(block, min(block + _CACHED_ROWS, rows), ROWS):
@@ -69,7 +62,7 @@ def _multiply(x: Floats, panels: NDArray[np.int32], starts: NDArray[np.int32], s
                     panels.ctypes.data + first * inputs,
                     starts.ctypes.data + 4 * first,
                     (row_scales.ctypes.data + 4 * top, scales.ctypes.data + 4 * first),
-                    output.ctypes.data + 4 * (top * outputs + first),
-                    outputs,
+                    output.ctypes.data + 4 * (top * columns + first),
+                    columns,
                 )
     return output

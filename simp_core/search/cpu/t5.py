@@ -1,33 +1,30 @@
-"""T5 for inference. It follows `model.t5`, but a row is one real token, and no cache is ever reordered."""
+"""T5 for inference. It follows `backbones.t5`, but a row is one real token, and no cache is ever reordered."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from simp_core.model.backbones import t5
+from simp_core.io.cache import Arrays
 from simp_core.model.backbones.base import Backbone, Decoded, Decoding
-from simp_core.search.cpu.instructions import SUPPORTED
+from simp_core.model.backbones.t5 import T5Shape, position_buckets
 from simp_core.search.cpu.kernels import Floats, Halves, Indices, Reach, attend, gate, normalise, store
 from simp_core.search.cpu.linear import Linear
+from simp_core.search.cpu.packing import as_tensor, matrix_at
 
 # The encoder takes about this many tokens at once, so that they stay in the processor's cache.
 _ENCODED_AT_ONCE = 384
 
 
-def tuned(backbone: t5.T5) -> Backbone:
-    """The backbone itself, unless this CPU can run it in 8 bits."""
-    shape = backbone.shape
-    fits = not any(size % 8 for size in (shape.width, shape.inner_width, shape.head_width))
-    return Int8T5(backbone) if SUPPORTED and fits else backbone
-
-
 class _Sublayer:
-    def __init__(self, plain: nn.Module, shape: t5.T5Shape) -> None:
-        weights = plain.state_dict()
-        self._norm, self._shape = weights.pop("norm.weight").numpy(), shape
-        self.maps = {name.removesuffix(".weight"): Linear(weight) for name, weight in weights.items()}
+    def __init__(self, weights: Arrays, prefix: str, shape: T5Shape) -> None:
+        self._norm, self._shape = weights[f"{prefix}.norm.weight"], shape
+        self.maps = {
+            name: Linear(matrix_at(weights, f"{prefix}.{name}"))
+            for name in ("qkv", "q", "kv", "expand", "out")
+            if f"{prefix}.{name}.panels" in weights
+        }
 
     def normed(self, x: Floats) -> Floats:
         return normalise(x, self._norm, self._shape.epsilon)
@@ -41,44 +38,67 @@ class _Sublayer:
 
 
 class _Stack:
-    def __init__(self, plain: t5.Stack) -> None:
-        shape = self._shape = plain.shape
-        self.attention, self.cross_attention, self.feed_forward = (
-            [_Sublayer(part, shape) for part in parts]
-            for parts in (plain.attention, plain.cross_attention, plain.feed_forward)
-        )
-        self._norm, far = plain.norm.weight.numpy(), shape.max_distance
-        self.bias = plain.position_bias(far, 2 * far + 1)[:, 0].T.contiguous().numpy()
+    def __init__(self, weights: Arrays, name: str, shape: T5Shape, *, causal: bool) -> None:
+        def sublayers(kind: str) -> list[_Sublayer]:
+            layers = shape.decoder_layers if causal else shape.encoder_layers
+            return [_Sublayer(weights, f"{name}.{kind}.{layer}", shape) for layer in range(layers)]
+
+        self.attention, self.feed_forward = sublayers("attention"), sublayers("feed_forward")
+        self.cross_attention = sublayers("cross_attention") if causal else []
+        self._norm, self._shape = weights[f"{name}.norm.weight"], shape
+        ahead = torch.arange(-shape.max_distance, shape.max_distance + 1)
+        self.bias = weights[f"{name}.positions"][position_buckets(ahead, shape, causal=causal).numpy()]
 
     def normed(self, x: Floats) -> Floats:
         return normalise(x, self._norm, self._shape.epsilon)
 
 
 class Int8T5(Backbone):
-    def __init__(self, plain: t5.T5) -> None:
+    """`arrays` are a model's packed ones, which it uses without copying. `columns` has the place of each
+    token on the shortlist."""
+
+    is_in_8_bits = True
+
+    def __init__(self, shape: T5Shape, arrays: Arrays) -> None:
         super().__init__()
-        self.shape, self.projection, self.embedding = plain.shape, plain.projection, plain.embedding.numpy()
-        self.width, self.start_token, self.end_token = plain.width, plain.start_token, plain.end_token
-        self.encoder, self.decoder = _Stack(plain.encoder), _Stack(plain.decoder)
-        self._output: Linear | None = None
+        self.weights = {name.removeprefix("backbone."): array.view() for name, array in arrays.items()}
+        for array in self.weights.values():
+            # Numba would compile each kernel again for arrays that are mapped, and so read-only.
+            array.flags.writeable = False
+        self.shape, self.embedding = shape, self.weights["embedding"]
+        self.projection = as_tensor(self.weights["projection"])
+        self.width, self.start_token, self.end_token = shape.width, shape.start_token, shape.end_token
+        self.encoder = _Stack(self.weights, "encoder", shape, causal=False)
+        self.decoder = _Stack(self.weights, "decoder", shape, causal=True)
+        self.output = Linear(matrix_at(self.weights, "output"))
+        listed = arrays["shortlist"].tolist() if "shortlist" in arrays else range(shape.vocabulary)
+        self.columns: dict[int, int] = {token: column for column, token in enumerate(listed)}
+
+    def output_rows(self, tokens: Tensor | None) -> Tensor:
+        return super().output_rows(tokens).float()
 
     def output_layer(self, tokens: Tensor | None) -> Callable[[Tensor], Tensor]:
-        """A model asks for the same tokens every time."""
-        linear = self._output = self._output or Linear(self.output_rows(tokens))
-        return lambda x: torch.from_numpy(linear(x.flatten(0, 1).numpy())).unflatten(0, x.shape[:2])
+        """A model asks only for its shortlist."""
+        return lambda x: torch.from_numpy(self.output(x.flatten(0, 1).numpy())).unflatten(0, x.shape[:2])
 
     def encode(self, source: Tensor, mask: Tensor, controls: tuple[Tensor, Tensor], layer: int) -> Decoding:
-        lengths = mask.sum(1).numpy()
-        x = self.embedding[source[mask].numpy()] + controls[0].numpy().repeat(lengths, axis=0)
+        vectors = controls[0].numpy(), controls[1].numpy()
+        return self.start(source[mask].numpy(), mask.sum(1).numpy(), vectors, layer)
+
+    def start(
+        self, tokens: Indices, lengths: Indices, controls: tuple[Floats, Floats], layer: int
+    ) -> "Int8Decoding":
+        """Encodes sentences whose tokens lie one after another."""
+        x = self.embedding[tokens] + controls[0].repeat(lengths, axis=0)
         shape = len(x), 2, self.shape.heads, self.shape.head_width
         sources = [np.empty(shape, np.uint16) for _ in self.decoder.cross_attention]
-        start, size = 0, max(1, _ENCODED_AT_ONCE // mask.shape[1])
+        start, size = 0, max(1, _ENCODED_AT_ONCE // int(lengths.max()))
         for first in range(0, len(lengths), size):
             part = slice(start, start := start + lengths[first : first + size].sum())
             encoded = self._encode(x[part], lengths[first : first + size])
             for entries, attention in zip(sources, self.decoder.cross_attention, strict=True):
                 store(attention.heads("kv", encoded), entries[part])
-        return _Decoding(self, sources, lengths, controls[1].numpy(), layer)
+        return Int8Decoding(self, sources, lengths, controls[1], layer)
 
     def _encode(self, x: Floats, lengths: Indices) -> Floats:
         slots, sentences = _slots(lengths), np.arange(len(lengths)).repeat(lengths)
@@ -99,7 +119,7 @@ def _slots(lengths: Indices) -> Indices:
     return slots
 
 
-class _Decoding:
+class Int8Decoding:
     """Each step appends its keys and values to one store, and a row's `history` lists its slots there."""
 
     encoded = torch.empty(0)  # Only a backbone that copies needs it.
@@ -115,37 +135,68 @@ class _Decoding:
         self._no_bias = np.zeros((1, model.shape.heads), np.float32)
 
     def token_contexts(self) -> Tensor:
-        values = torch.from_numpy(self._sources[self._layer - 1].view(np.float16))[:, 1].flatten(1).float()
+        sentences, places = np.indices(self._slots.shape).reshape(2, -1)
+        return torch.from_numpy(self.contexts_at(sentences, places)).view(*self._slots.shape, -1)
+
+    def contexts_at(self, sentences: Indices, places: Indices) -> Floats:
+        """Gives the context of attending to each of these source tokens alone, [tokens, width]."""
+        values = self._sources[self._layer - 1][self._slots[sentences, places], 1]
         out = self._model.decoder.cross_attention[self._layer - 1].maps["out"]
-        return torch.from_numpy(out(values.numpy())[self._slots])
+        return out(as_tensor(values.view(np.float16)).flatten(1).float().numpy())
 
     def advance(self, tokens: Tensor) -> Decoded:
-        """Takes [rows, steps]. Inside, each token is a row of its own."""
-        decoder, (rows, count) = self._model.decoder, tokens.shape
+        return Decoded(
+            *(torch.from_numpy(part).view(*tokens.shape, -1) for part in self.feed(tokens.numpy()))
+        )
+
+    def feed(self, tokens: Indices) -> tuple[Floats, Floats]:
+        """Takes [rows, steps], and gives the output and the context, both [rows * steps, width]."""
+        rows, count = tokens.shape
         new = self._reserve(rows, count)
-        sentences = self._sentences.repeat(count)
-        x = self._model.embedding[tokens.numpy().ravel()] + self._control[sentences]
         steps = np.tile(np.arange(1 - count, 1) + self._history.shape[1], rows)
         own = Reach(self._history, np.arange(rows).repeat(count), steps, steps - 1)
-        across = Reach(self._slots, sentences, self._lengths[sentences], steps)
-        contexts = []
-        for index, (entries, source) in enumerate(zip(self._stores, self._sources, strict=True)):
+        return self._decode(tokens.ravel(), self._sentences.repeat(count), own, self._stores, new)
+
+    def feed_tree(
+        self, tokens: Indices, sentences: Indices, paths: Sequence[list[int]]
+    ) -> tuple[Floats, Floats]:
+        """Decodes whole outputs that share tokens: each path lists the places of one output's `tokens`."""
+        slots = np.zeros((len(paths), max(map(len, paths))), np.int64)
+        groups, places = np.empty((2, len(tokens)), np.int64)
+        for index, path in enumerate(paths):
+            slots[index, : len(path)] = path
+            groups[path], places[path] = index, np.arange(len(path))
+        # No later step needs a layer's keys and values, so all layers use one store.
+        stores = [np.empty((len(tokens), *self._sources[0].shape[1:]), np.uint16)] * len(self._sources)
+        return self._decode(tokens, sentences, Reach(slots, groups, places + 1, places), stores, slice(None))
+
+    def _decode(
+        self, tokens: Indices, sentences: Indices, own: Reach, stores: list[Halves], new: slice
+    ) -> tuple[Floats, Floats]:
+        decoder = self._model.decoder
+        x = self._model.embedding[tokens] + self._control[sentences]
+        across = Reach(self._slots, sentences, self._lengths[sentences], own.places)
+        for index, (entries, source) in enumerate(zip(stores, self._sources, strict=True)):
             attention, cross = decoder.attention[index], decoder.cross_attention[index]
             heads = attention.heads("qkv", attention.normed(x))
             store(heads, entries[new])
             x += attention.maps["out"](attend(heads, entries, own, decoder.bias))
             queries = cross.heads("q", cross.normed(x))
-            contexts.append(cross.maps["out"](attend(queries, source, across, self._no_bias)))
-            x += contexts[-1]
+            attended = cross.maps["out"](attend(queries, source, across, self._no_bias))
+            if index == self._layer - 1:
+                context = attended
+            x += attended
             x += decoder.feed_forward[index].feed_forward(x)
-        parts = decoder.normed(x) * self._model.shape.output_scale, contexts[self._layer - 1]
-        return Decoded(*(torch.from_numpy(part).view(rows, count, -1) for part in parts))
+        return decoder.normed(x) * self._model.shape.output_scale, context
 
     def step_back(self, steps: int) -> None:
         self._history = np.ascontiguousarray(self._history[:, : self._history.shape[1] - steps])
 
     def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
-        self._history, self._sentences = self._history[rows.numpy()], self._sentences[rows.numpy()]
+        self.keep_rows(rows.numpy())
+
+    def keep_rows(self, rows: Indices) -> None:
+        self._history, self._sentences = self._history[rows], self._sentences[rows]
 
     def _reserve(self, rows: int, count: int) -> slice:
         start, self._used = self._used, self._used + rows * count
