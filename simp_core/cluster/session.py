@@ -4,10 +4,12 @@ import logging
 import os
 import signal
 import socket
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import partial
 from typing import Any
 from unittest import mock
 
@@ -15,7 +17,7 @@ import ray
 
 from simp_core.errors import InputError, JobError
 
-_QUIET = {"RAY_DATA_LOG_LEVEL": "ERROR", "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1"}
+_QUIET = {"RAY_DATA_LOG_LEVEL": "ERROR"}
 _LOOPBACK = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
@@ -42,7 +44,8 @@ def ray_session(address: str | None = None) -> Iterator[None]:
             folder = stack.enter_context(_temporary_folder())
             stack.callback(ray.shutdown, wait_for_processes=True)
             stack.enter_context(_on_loopback())
-            _init("local", include_dashboard=False, _temp_dir=folder)
+            with _outside_our_process_group():
+                _init("local", include_dashboard=False, _temp_dir=folder)
         yield
 
 
@@ -63,13 +66,26 @@ def _temporary_folder() -> "tempfile.TemporaryDirectory[str]":
 
 @contextmanager
 def _own_signals() -> Iterator[None]:
-    """Keeps Ray from replacing the program's handler for SIGTERM, and restores that for SIGINT after it."""
+    """Puts the program's signal handlers back on exit, since Ray replaces them as it starts and ends."""
+    is_main = threading.current_thread() is threading.main_thread()
     with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            stack.callback(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT) or signal.SIG_DFL)
-            if callable(signal.getsignal(signal.SIGTERM)):
-                stack.enter_context(mock.patch("ray._private.utils.set_sigterm_handler"))
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if is_main and callable(handler := signal.getsignal(number)):
+                stack.callback(signal.signal, number, handler)
+        if is_main and callable(signal.getsignal(signal.SIGTERM)):
+            stack.enter_context(mock.patch("ray._private.utils.set_sigterm_handler"))
         yield
+
+
+def _outside_our_process_group() -> AbstractContextManager[object]:
+    """A signal to the whole group, as `timeout` sends, would end Ray, and Ray this process without a word.
+
+    On Linux the kernel still ends Ray's processes with this one.
+    """
+    if sys.platform != "linux":
+        return nullcontext()
+    services = ray._private.services
+    return mock.patch.object(services, "ConsolePopen", partial(services.ConsolePopen, process_group=0))
 
 
 def _join(address: str) -> None:
@@ -84,6 +100,7 @@ def _join(address: str) -> None:
 def _init(address: str, **settings: Any) -> None:
     """Ray's core writes to standard error before it has read its log level. A failure is raised anyway."""
     with ExitStack() as stack:
+        stack.enter_context(_own_signals())
         if "RAY_BACKEND_LOG_LEVEL" not in os.environ:
             # Its core logs errors even in a good run.
             stack.enter_context(mock.patch.dict(os.environ, RAY_BACKEND_LOG_LEVEL="fatal"))

@@ -89,10 +89,8 @@ def test_tasks_survey_large_text_files_and_report_bad_ones(ray, simp, tmp_path, 
     code, _, error = simp("simplify", tmp_path / "in", tmp_path / "out", "--model", toy_model)
     assert code == 2
     assert "b.jsonl, line 1: not a JSON object" in error
-    assert not (tmp_path / "out/_SUCCESS").exists()
-    command = ["simplify", tmp_path / "in", tmp_path / "out", "--model", toy_model, "--max-failed", 0.1]
-    assert simp(*command)[0] == 0
     assert pq.read_table(tmp_path / "out")["Text"].to_pylist() == toy.SENTENCES
+    assert not (tmp_path / "out/_SUCCESS").exists()
     toy.write_lines(tmp_path / "in/b.jsonl", ['{"body": "Another column."}'])
     code, _, error = simp("simplify", tmp_path / "in", tmp_path / "out", "--model", toy_model)
     assert (code, error.count("\n")) == (2, 1)

@@ -60,8 +60,8 @@ def test_a_first_run_under_a_long_tmpdir_stays_on_loopback_is_quiet_and_leaves_n
 @pytest.mark.parametrize(
     ("job", "send"),
     [
-        ("simplify", os.kill),
-        pytest.param("simplify", os.killpg, marks=pytest.mark.thorough),
+        ("simplify", os.killpg),
+        pytest.param("simplify", os.kill, marks=pytest.mark.thorough),
         pytest.param("train", os.killpg, marks=pytest.mark.thorough),
     ],
 )
