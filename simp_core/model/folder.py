@@ -108,6 +108,7 @@ def find_model(name: str) -> str:
         raise InputError(
             f"model {name}: neither bundled ({', '.join(bundled)}) nor a folder with {DESCRIPTION}"
         )
+    read_values(folder)  # A folder of a later format is refused as that, whatever its other files are.
     check_files(folder)
     return folder
 
