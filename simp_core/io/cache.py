@@ -10,7 +10,8 @@ import mmap
 import os
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -94,3 +95,42 @@ def _prune(folder: Path) -> None:
     """A process that has mapped a file can go on using it after it is deleted."""
     for path in sorted(folder.iterdir(), key=lambda path: path.stat().st_mtime_ns)[:-_MOST_FILES]:
         path.unlink()
+
+
+class Table(Mapping[str, str]):
+    """Texts by their keys, which are looked up in the arrays without loading them."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._hashes, self._ends, self._bytes = (arrays[name].data for name in ("hashes", "ends", "bytes"))
+
+    def __getitem__(self, key: str) -> str:
+        wanted = zlib.crc32(key.encode(errors="surrogatepass"))
+        place = bisect_left(self._hashes, wanted)
+        while place < len(self) and self._hashes[place] == wanted:
+            if self._text(2 * place) == key:
+                return self._text(2 * place + 1)
+            place += 1
+        raise KeyError(key)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self._text, range(0, 2 * len(self), 2))
+
+    def __len__(self) -> int:
+        return len(self._hashes)
+
+    def _text(self, place: int) -> str:
+        return str(self._bytes[self._ends[place] : self._ends[place + 1]], "utf-8")
+
+
+def cached_table(kind: str, key: Sequence[str], make: Callable[[], Mapping[str, str]]) -> Table:
+    """Does for a large mapping what `cached_arrays` does for arrays."""
+
+    def as_arrays() -> Arrays:
+        texts = [text.encode() for pair in make().items() for text in pair]
+        hashes = np.array([zlib.crc32(text) for text in texts[::2]], np.uint32)
+        order = hashes.argsort(kind="stable")
+        ordered = [texts[2 * place + part] for place in order.tolist() for part in (0, 1)]
+        ends = np.cumsum([0, *map(len, ordered)], dtype=np.uint32)
+        return {"hashes": hashes[order], "ends": ends, "bytes": np.frombuffer(b"".join(ordered), np.uint8)}
+
+    return Table(cached_arrays(kind, key, as_arrays))

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from simp_core.languages.en.dictionaries import inflections_of, lemmas_of
+
 VERB_TAGS = ("VB", "VBP", "VBZ", "VBD", "VBN", "VBG")
 NOUN_TAGS = ("NN", "NNS")
 MODALS = frozenset(["can", "cannot", "could", "may", "might", "must", "shall", "should", "will", "would"])
@@ -38,12 +40,10 @@ _AFTER_HEAD = frozenset(["of", "in", "on", "to", "for", "with", "at", "from", "b
 @lru_cache(maxsize=100_000)
 def forms(lemma: str, kind: str) -> dict[str, tuple[str, ...]]:
     """Gives the spellings of a VERB or NOUN under each of its tags, the usual one first."""
-    import lemminflect
-
     if (lemma, kind) == ("be", "VERB"):
         return _BE
     prefix, hyphen, last = lemma.rpartition("-")
-    listed = lemminflect.getAllInflections(last, kind) or _regular(last, kind)
+    listed = inflections_of(last, kind) or _regular(last, kind)
     found = {tag: tuple(prefix + hyphen + form for form in listed[tag]) for tag in listed}
     if kind == "VERB":
         found = {"VBN": found.get("VBD", ()), **found, "VB": (lemma,), "VBP": (lemma,)}
@@ -67,9 +67,7 @@ def _regular(lemma: str, kind: str) -> dict[str, tuple[str, ...]]:
 @lru_cache(maxsize=200_000)
 def possible_lemmas(word: str) -> frozenset[str]:
     """Gives the word and all that it may be a form of. Some of the guesses are no words."""
-    import lemminflect
-
-    lemmas = {word, *(lemma for own in lemminflect.getAllLemmas(word).values() for lemma in own)}
+    lemmas = {word, *(lemma for own in lemmas_of(word).values() for lemma in own)}
     if len(lemmas) == 1 and (stem := _ENDING.fullmatch(word)):
         lemmas |= {stem[1], stem[1] + "e", stem[1] + "y", stem[1] + "is"}
     return frozenset(lemmas)
@@ -78,9 +76,7 @@ def possible_lemmas(word: str) -> frozenset[str]:
 @lru_cache(maxsize=100_000)
 def word_classes(word: str) -> frozenset[str]:
     """Gives the parts of speech that the dictionary has for a spelling."""
-    import lemminflect
-
-    return frozenset(lemminflect.getAllLemmas(word))
+    return frozenset(lemmas_of(word))
 
 
 def noun_head(words: list[str]) -> int:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from simp_core.languages.en.dictionaries import inflections_of, lemmas_of
 from simp_core.languages.en.frequency import is_function_word
 
 _PLAIN_CONSONANT = re.compile("[b-df-gj-np-tv-wz][a-z]")
@@ -59,11 +60,9 @@ def with_right_articles(text: str, source: str) -> str:
 @lru_cache(maxsize=500_000)
 def tags(word: str) -> frozenset[str]:
     """Every tag that the word can have. None, for a word that the dictionary lacks."""
-    import lemminflect
-
     return frozenset(
         tag
-        for kind, lemmas in lemminflect.getAllLemmas(word).items()
+        for kind, lemmas in lemmas_of(word).items()
         for lemma in lemmas
         for tag, forms in _forms(lemma, kind).items()
         if word in forms
@@ -72,9 +71,7 @@ def tags(word: str) -> frozenset[str]:
 
 @lru_cache(maxsize=500_000)
 def _forms(lemma: str, kind: str) -> dict[str, tuple[str, ...]]:
-    import lemminflect
-
-    forms: dict[str, tuple[str, ...]] = lemminflect.getAllInflections(lemma, kind)
+    forms: dict[str, tuple[str, ...]] = inflections_of(lemma, kind)
     # The dictionary leaves out a participle that is spelled like the past.
     return {"VBN": forms["VBD"], **forms} if "VBD" in forms else forms
 
@@ -88,9 +85,7 @@ def _guess(lemma: str, kind: str) -> dict[str, tuple[str, ...]]:
 
 
 def all_forms(lemma: str) -> set[str]:
-    import lemminflect
-
-    return {lemma, *(form for forms in lemminflect.getAllInflections(lemma).values() for form in forms)}
+    return {lemma, *(form for forms in inflections_of(lemma).values() for form in forms)}
 
 
 def forms_clash(hard: str, simple: str, category: str | None) -> bool:

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from simplemma import is_known, lemmatize
-
 from simp_core.languages.base import Language, Word
 from simp_core.languages.en import (
     duties,
@@ -18,6 +16,7 @@ from simp_core.languages.en import (
     slips,
     units,
 )
+from simp_core.languages.en.dictionaries import is_known, likeliest_lemma
 from simp_core.languages.en.frequency import rarity
 from simp_core.languages.en.grammar import EnglishGrammar
 from simp_core.languages.en.inflection import all_forms
@@ -139,7 +138,7 @@ def _is_exempt(word: re.Match[str]) -> bool:
     """A number or a name. Rare words are what a vocabulary is about, so "Commence" must not pass for one."""
     if not word[0][0].isalpha():
         return True
-    return _is_name(word) and not (_opens_sentence(word) and is_known(word[0].lower(), "en"))
+    return _is_name(word) and not (_opens_sentence(word) and is_known(word[0].lower()))
 
 
 def _opens_sentence(word: re.Match[str]) -> bool:
@@ -150,7 +149,7 @@ def _opens_sentence(word: re.Match[str]) -> bool:
 def _forms(word: str) -> tuple[str, ...]:
     word = word.replace("’", "'")
     stem = {"can't": "can", "won't": "will"}.get(word) or _CLITIC.sub("", word) or word
-    return word, stem, lemmatize(stem, "en").lower()
+    return word, stem, likeliest_lemma(stem).lower()
 
 
 @lru_cache(maxsize=200_000)
