@@ -1,5 +1,6 @@
 """The two losses of a batch, each summed, so that workers and parts of a batch can be added up."""
 
+import math
 from collections.abc import Sequence
 
 import torch
@@ -23,14 +24,26 @@ def _follow_targets(model: Model, examples: Sequence[Example]) -> tuple[Step, Te
     return step, run.shortlist.columns(targets).masked_fill(targets == _IGNORED, _IGNORED), run.shortlist
 
 
-def likelihood(model: Model, examples: Sequence[Example]) -> tuple[Tensor, Writes]:
-    """The negative log-likelihood, and what the batch writes to the memory."""
+def likelihood(model: Model, examples: Sequence[Example], smoothing: float = 0) -> tuple[Tensor, Writes]:
+    """The negative log-likelihood, and what the batch writes to the memory.
+
+    The share `smoothing` of each target is spread evenly over the sentence's shortlist (Szegedy et al. 2016).
+    """
     step, columns, _ = _follow_targets(model, examples)
     places = [(row, *write) for row, example in enumerate(examples) for write in example.writes]
     rows, positions, slots = torch.tensor(places, dtype=torch.long, device=model.device).view(-1, 3).T
     written = (part[rows, positions].detach().float() for part in (step.query, step.combined))
     loss = F.nll_loss(step.log_probabilities.flatten(0, 1), columns.flatten(), reduction="sum")
+    if smoothing:
+        loss = (1 - smoothing) * loss + smoothing * _even_loss(step.log_probabilities, columns)
     return loss, Writes(slots, *written)
+
+
+def _even_loss(log_probabilities: Tensor, columns: Tensor) -> Tensor:
+    """The loss against an even target. The columns that only pad a sentence's shortlist are left out."""
+    listed = log_probabilities[:, :1] != -math.inf
+    means = log_probabilities.where(listed, 0).sum(-1) / listed.sum(-1)
+    return -means[columns != _IGNORED].sum()
 
 
 def criticism(model: Model, examples: Sequence[Example], form: CriticForm) -> Tensor:

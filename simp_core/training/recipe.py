@@ -61,6 +61,8 @@ class Recipe(Settings):
     hide_words: float = Field(default=0, ge=0, le=1)
     """The share of pairs in which some copied words become stand-ins, to teach copying them. A backbone
     from scratch then copies every word that training never showed it."""
+    label_smoothing: float = Field(default=0, ge=0, lt=1)
+    """The share of each target token's probability that training spreads over the shortlist."""
     steps: int = Field(ge=1)
     batch_size: int = Field(default=16, ge=1)
     """Pairs in one step, over all workers."""

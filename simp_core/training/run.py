@@ -28,6 +28,7 @@ _FIXED = (
     "batch_size",
     "critic",
     "hide_words",
+    "label_smoothing",
     "optimizer",
     "learning_rate",
     "warmup_steps",
@@ -97,6 +98,8 @@ def saved_steps(output: str) -> list[int]:
 def _check_identity(path: str, identity: dict[str, Any]) -> None:
     recorded = storage.read_json(path)
     storage.check_version(path, recorded.get("format_version"), FORMAT_VERSION)
+    # A record without the key is of a run that had no smoothing.
+    recorded.setdefault("label_smoothing", 0)
     if changed := [key for key, value in identity.items() if recorded.get(key, value) != value]:
         output = path.rpartition("/")[0]
         raise OtherRunError(

@@ -53,7 +53,7 @@ class Trainer:
         writes = [Writes.none(model.backbone.width, model.device)]
 
         def write_as_well(part: Sequence[Example]) -> Tensor:
-            loss, written = likelihood(model, part)
+            loss, written = likelihood(model, part, self.recipe.label_smoothing)
             writes.append(written)
             return loss
 
