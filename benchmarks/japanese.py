@@ -20,11 +20,15 @@ DATA = "runs/ja-data"
 # The recipes that a row needs, its own last.
 TRAINED = {name: [name] for name in ("lexical", "phrase-based", "lstm")}
 TRAINED |= {name: ["base", name] for name in ("plain", "dmass-dcss")}
+# Without its judge, the model rewrites freely, as the paper's systems do.
+FREE = {"model": "ja", "min_confidence": 0}
+STRICT = {**FREE, "vocabulary": "core", "vocabulary_mode": "strict"}
 BUNDLED: dict[str, dict[str, Any]] = {
     "copy": {"model": "copy"},
-    "ja-no-guard": {"model": "ja", "guard": False},
-    "ja": {"model": "ja"},
-    "ja-strict": {"model": "ja", "vocabulary": "core", "vocabulary_mode": "strict"},
+    "ja-no-guard": {**FREE, "guard": False},
+    "ja": FREE,
+    "ja-strict-no-guard": {**STRICT, "guard": False},
+    "ja-strict": STRICT,
 }
 
 
