@@ -1,9 +1,7 @@
-"""Compares the tuned path with plain float32, and a sentence alone with the same in a batch. Times both a
-loaded Simplifier and `simp text` on one sentence. Needs the tune set of jobs/prepare_en.py."""
+"""Compares the tuned path with plain float32, and a sentence alone with the same in a batch. Times a
+loaded Simplifier on one sentence. Needs the tune set of jobs/prepare_en.py."""
 
 import statistics
-import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -25,11 +23,10 @@ def texts(simplifier: Simplifier, sources: list[str]) -> list[str]:
 def main() -> None:
     test = TestSet.read(f"{TUNE}/asset.orig", [str(path) for path in TUNE.glob("asset.[0-9]")])
     sources, model = list(test.sources), read_model("en").assemble()
+    level = model.description.levels["medium"].model_copy(update={"caution": 0})
     for beam_size in (1, 4):
-        tuned = Simplifier.load(beam_size=beam_size)
-        plain = Pipeline(
-            NeuralProposer(model, model.description.levels["medium"], beam_size, retry=True), guard=True
-        )
+        tuned = Simplifier.load(beam_size=beam_size, min_confidence=0)
+        plain = Pipeline(NeuralProposer(model, level, beam_size, retry=True), guard=True)
         outputs = {"tuned": texts(tuned, sources), "plain": texts(Simplifier(plain), sources)}
         scores = {
             name: round(sari(sources, own, test.references).scores()["sari"], 2)
@@ -46,9 +43,6 @@ def main() -> None:
             f"beam {beam_size}: SARI {scores}, {equal:.0%} equal; {same} of {ALONE} the same alone,", end=" "
         )
         print(f"median {statistics.median(seconds):.2f} s, 95th percentile {slow:.2f} s", flush=True)
-    started = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "simp_core", "text", sources[0]], check=True)
-    print(f"simp text: {time.perf_counter() - started:.1f} s")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-"""Times `simp simplify` on 20,000 distinct sentences against the engine alone, which gets every eighth.
+"""Times `simp simplify` on 20,000 distinct sentences against the engine alone, which gets every eighth
+and is counted once for each core.
 
 Start-up is the time of a run over two sentences. Needs $SIMP_DATA.
 """
@@ -8,16 +9,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
-from speed import System, measure, simp
+from speed import measure, simp
 
 from simp_core.documents.sentences import count_sentences
 from simp_core.io.storage import read_lines
 from simp_core.languages.en.repair import undo_tokenisation
 
 SENTENCES = 20_000
+CORES = os.cpu_count() or 1
 
 
 def job(sentences: list[str]) -> float:
@@ -32,9 +33,9 @@ def job(sentences: list[str]) -> float:
 def main(data: Path) -> None:
     lines = dict.fromkeys(map(undo_tokenisation, read_lines(str(data / "wikipedia/train.src.gz"))[:40_000]))
     sentences = [line for line in lines if count_sentences(line) == 1][:SENTENCES]
-    alone = measure(System("simp", partial(simp, None), processes=2, stride=8), sentences)
+    alone = measure(simp, sentences[::8])
     start_up, whole = job(sentences[:2]), job(sentences)
-    engine, rate = len(alone.outputs) / alone.seconds, len(sentences) / (whole - start_up)
+    engine, rate = CORES * len(alone.outputs) / alone.seconds, len(sentences) / (whole - start_up)
     print(f"{len(sentences)} sentences in {whole:.0f} seconds, {start_up:.0f} of them start-up")
     print(f"{rate:.1f} a second, {rate / engine:.0%} of the engine's {engine:.1f}")
 

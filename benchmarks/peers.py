@@ -4,16 +4,10 @@ Its adapters are merged, and the medium level's vectors, for one split, are adde
 Neither can read the memory.
 """
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
-
-import torch
-
-from simp_core.model.backbones import pretrained
-from simp_core.model.building import find_backbone
-from simp_core.model.controls import request
-from simp_core.model.folder import read_model
 
 Engine = Callable[[Sequence[str]], list[str]]
 _MOST_TOKENS = 100
@@ -21,7 +15,14 @@ _MOST_TOKENS = 100
 
 @cache
 def _merged() -> tuple[Any, Any]:
+    # A process that runs only CTranslate2 must not hold these.
+    import torch
     import transformers
+
+    from simp_core.model.backbones import pretrained
+    from simp_core.model.building import find_backbone
+    from simp_core.model.controls import request
+    from simp_core.model.folder import read_model
 
     transformers.utils.logging.disable_progress_bar()
     transformers.utils.logging.set_verbosity_error()
@@ -67,14 +68,15 @@ def convert(folder: str) -> None:
     tokenizer.backend_tokenizer.save(f"{folder}/tokenizer.json")
 
 
-def ctranslate(folder: str, beam_size: int, batch_size: int, threads: int) -> Engine:
-    """On two cores: `threads` for each batch, and as many batches at once as that leaves room for."""
+def ctranslate(folder: str, beam_size: int, batch_size: int) -> Engine:
+    """Runs on one thread. Its converters would import torch and transformers, which it does not need."""
+    sys.modules.update(dict.fromkeys(("torch", "transformers")))  # type: ignore[arg-type]
     from ctranslate2 import Translator
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(f"{folder}/tokenizer.json")
     ids = tokenizer.get_vocab()
-    translator = Translator(folder, compute_type="int8", inter_threads=2 // threads, intra_threads=threads)
+    translator = Translator(folder, compute_type="int8", inter_threads=1, intra_threads=1)
 
     def run(sentences: Sequence[str]) -> list[str]:
         sources = [tokenizer.encode(sentence).tokens for sentence in sentences]

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from processes import watch
 
-from simp_core.model.folder import read_model
+from simp_core.search.engines import read_fastest
 
 
 def main() -> None:
-    size = sum(array.nbytes for array in read_model("en").arrays.values())
+    size = sum(array.nbytes for array in read_fastest("en").arrays.values())
     print(f"weights and memory: {size / 1e6:.0f} MB")
     with tempfile.TemporaryDirectory() as folder:
         lines = (f"The committee reconvened in room {number}.\n" for number in range(800))

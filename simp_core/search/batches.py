@@ -11,8 +11,8 @@ from simp_core.search.engines import precision_of
 
 # Source tokens times beams in one batch.
 _BATCH_TOKENS = {"cpu": 4096, "cuda": 65536}
-# In nats: how far behind the best a beam may fall.
-_SLACK = math.inf
+# In nats: how far behind the best a beam may fall. Less began to change outputs on validation data.
+_SLACK = 4.0
 
 
 class Batcher:

@@ -1,6 +1,8 @@
 """The tuned paths against plain float32."""
 
+import math
 import os
+import shutil
 import subprocess
 import sys
 
@@ -10,15 +12,17 @@ import torch
 import torch.nn.functional as F
 import toy
 
+from simp_core.model.backbones.pretrained import read_tensors, write_tensors
 from simp_core.model.building import new_model
 from simp_core.model.controls import Controls
 from simp_core.model.description import Description
-from simp_core.model.folder import read_model, save_model
-from simp_core.rules.table import RuleTable
+from simp_core.model.folder import find_model, read_model, save_model
+from simp_core.rules.table import Rule, RuleTable
 from simp_core.search.batches import Batcher
+from simp_core.search.beam import beam_search
 from simp_core.search.cpu import instructions, kernels, linear, packing
 from simp_core.search.cpu.t5 import Int8T5
-from simp_core.search.engines import fastest, in_bfloat16
+from simp_core.search.engines import assemble_fastest, fastest, in_bfloat16, precision_of, read_fastest
 
 needs_avx2 = pytest.mark.skipif(not instructions.SUPPORTED, reason="needs a CPU with AVX2")
 CONTROLS = Controls(0.9, 0.7, 0.8, 0)
@@ -43,7 +47,9 @@ def test_a_product_is_exact_at_the_largest_values(rows):
     weight = generator.choice([-63, 1, 63], (70, 48)).astype(np.float32)
     x[:, :4], weight[:, :4] = 127, 63
     x *= 2.0 ** generator.integers(-8, 8, (rows, 1))
-    np.testing.assert_allclose(linear.Linear(packing.pack_matrix(torch.from_numpy(weight)))(x), x @ weight.T, rtol=1e-6)
+    np.testing.assert_allclose(
+        linear.Linear(packing.pack_matrix(torch.from_numpy(weight)))(x), x @ weight.T, rtol=1e-6
+    )
 
 
 @pytest.mark.skipif(instructions.COLUMNS == 16, reason="the other tests use AVX2 on this CPU")
@@ -139,3 +145,83 @@ def test_a_search_finds_what_the_reference_finds(toy_model, convert, beam_size):
     assert len(same) > len(expected) / 2
     assert len({tuple(hypothesis.tokens) for hypothesis in found}) > 1
     assert all(0 < abs(a - b) < 0.05 for a, b in same)
+
+
+@needs_avx2
+@pytest.mark.parametrize("caution", [0, 1])
+def test_the_fused_steps_give_what_torch_gives_on_the_same_backbone(toy_model, monkeypatch, caution):
+    model = in_8_bits(read_model(toy_model).assemble())
+    rules = RuleTable.of([Rule("tenant", "old boat", 1.0), Rule("tenant", "nurse", 0.5)])
+    sources = [model.source(text, CONTROLS, rules)._replace(caution=caution) for text in toy.SENTENCES]
+    assert any(source.made for source in sources)
+    found = beam_search(model, sources, 3, [30] * len(sources), slack=6)
+    monkeypatch.setattr(model.backbone, "is_in_8_bits", False)
+    expected = beam_search(model, sources, 3, [30] * len(sources), slack=6)
+    for ours, theirs in zip(found, expected, strict=True):
+        assert [own.tokens for own in ours] == [own.tokens for own in theirs]
+        assert [own.score for own in ours] == pytest.approx([own.score for own in theirs], abs=5e-3)
+
+
+def test_slack_drops_only_beams_that_have_fallen_behind(fluent_model):
+    model = read_model(fluent_model).assemble()
+    sources = [model.source(text, CONTROLS) for text in toy.SENTENCES]
+    greedy, none, some, full = (
+        beam_search(model, sources, size, [30] * len(sources), slack=slack)
+        for size, slack in ((1, math.inf), (4, 0), (4, 3), (4, math.inf))
+    )
+    assert [own[0].tokens for own in none] == [own[0].tokens for own in greedy]
+    assert [own[0].tokens for own in some] == [own[0].tokens for own in full]
+    assert sum(map(len, none)) <= sum(map(len, some)) < sum(map(len, full))
+
+
+@needs_avx2
+def test_shared_parts_hold_no_float_matrix_and_are_used_without_copying(toy_model):
+    parts = read_fastest(toy_model)
+    assert not [name for name in parts.arrays if name.endswith(("qkv.weight", "out.weight"))]
+    model = assemble_fastest(parts)
+    assert np.shares_memory(model.backbone.weights["output.panels"], parts.arrays["backbone.output.panels"])
+    assert best(model, 4) == best(in_8_bits(read_model(toy_model).assemble()), 4)
+
+
+@needs_avx2
+def test_a_worker_that_cannot_run_8_bits_gets_floats_from_the_shared_parts(toy_model, monkeypatch):
+    parts, plain = read_fastest(toy_model), read_model(toy_model).assemble().state_dict()
+    monkeypatch.setattr(instructions, "SUPPORTED", False)
+    found = assemble_fastest(parts).state_dict()
+    assert found.keys() == plain.keys()
+    for name, weight in plain.items():
+        assert (found[name].float() - weight.float()).abs().max() <= weight.float().abs().max() / 125, name
+
+
+@needs_avx2
+def test_cached_weights_are_used_until_the_models_own_change(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    folder = shutil.copytree(find_model("en"), tmp_path / "model", ignore=shutil.ignore_patterns("check*"))
+    made = []
+    monkeypatch.setattr(
+        packing, "pack", lambda arrays: made.append(1) or {"first_slots": arrays["first_slots"]}
+    )
+    read_fastest("en")
+    read_fastest(str(folder))
+    assert len(made) == 1
+    weights = read_tensors(path := str(folder / "weights.safetensors"))
+    write_tensors(path, weights | {"memory.null_score": weights["memory.null_score"] + 1})
+    read_fastest(str(folder))
+    assert len(made) == 2
+
+
+def test_a_generic_target_falls_back_to_torch_instead_of_aborting(toy_model):
+    command = [sys.executable, "-m", "simp_core", "text", "--model", toy_model, toy.SENTENCES[0]]
+    assert subprocess.check_output(command, env=os.environ | {"NUMBA_CPU_NAME": "generic"}).strip()
+
+
+@torch.inference_mode()
+def test_japanese_in_half_precision_scores_as_float32_does():
+    plain, halved = read_model("ja").assemble(), in_bfloat16(read_model("ja").assemble())
+    source = plain.source(plain.language.spaced("駅で切符を購入しました。"), CONTROLS)
+    fed = torch.tensor([[plain.backbone.start_token, *source.tokens[:-1]]])
+    with precision_of(halved):
+        found = halved.start([source]).advance(fed).log_probabilities.exp()
+    expected = plain.start([source]).advance(fed).log_probabilities.exp()
+    assert 0 < (found - expected).abs().max() < 0.05
+    assert next(Batcher(halved).search([source], 2, [()]))[1][0].ended

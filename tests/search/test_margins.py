@@ -4,6 +4,7 @@ import toy
 
 from simp_core.model.controls import UNCHANGED
 from simp_core.model.folder import read_model
+from simp_core.search.cpu.instructions import SUPPORTED
 from simp_core.search.engines import fastest
 from simp_core.search.margins import find_margins
 
@@ -41,3 +42,20 @@ def test_batch_mates_do_not_change_a_margin(toy_model):
     together = find_margins(model, sources, outputs)
     for source, own, margins in zip(sources, outputs, together, strict=True):
         assert find_margins(model, [source], [own])[0][0] == pytest.approx(margins[0], abs=1e-3)
+
+
+@pytest.mark.skipif(not SUPPORTED, reason="needs a CPU with AVX2")
+def test_sharing_beginnings_gives_the_margins_of_whole_rows_and_no_digit_depends_on_the_batch(
+    toy_model, monkeypatch
+):
+    model, pairs = fastest(read_model(toy_model).assemble()), toy.PAIRS[::20]
+    sources = [model.source(source, UNCHANGED, making=False) for source, _ in pairs]
+    outputs = [
+        [encoded(model, text) for text in (target, source, f"Our {source}", source[:-1], source[4:])]
+        for source, target in pairs
+    ]
+    together = find_margins(model, sources, outputs)
+    assert together == [find_margins(model, [s], [own])[0] for s, own in zip(sources, outputs, strict=True)]
+    monkeypatch.setattr(model.backbone, "is_in_8_bits", False)
+    expected = find_margins(model, sources, outputs)
+    torch.testing.assert_close(torch.tensor(together), torch.tensor(expected), atol=0.02, rtol=0)

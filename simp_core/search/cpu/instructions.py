@@ -70,7 +70,7 @@ class _Code:
 def _tile(
     _: Any, x: Any, inputs: Any, panel: Any, starts: Any, scales: Any, output: Any, outputs: Any
 ) -> Any:
-    """ROWS rows of bytes times the panels of COLUMNS outputs. `scales` has those of the rows and the columns."""
+    """ROWS rows of bytes times the panels of COLUMNS outputs. `scales` are those of rows and columns."""
 
     def write(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         x, inputs, panel, starts, scales, output, outputs = arguments

@@ -1,4 +1,4 @@
-"""T5 for inference. It follows `backbones.t5`, but a row is one real token, and no cache is ever reordered."""
+"""T5 for inference. It follows `backbones.t5`, but a row is one real token, and no cache is reordered."""
 
 from collections.abc import Callable, Sequence
 
