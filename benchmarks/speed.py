@@ -134,7 +134,9 @@ def compare_free_search(data: Path, folder: str) -> None:
 
     peers.convert(folder)
     native = "AVX-512 VNNI" if VNNI else "AVX2" if SUPPORTED else "no AVX2"
-    instruction_sets = {native: {}} | ({"AVX2": AVX2_ALONE} if VNNI else {})
+    instruction_sets: dict[str, dict[str, str]] = {native: {}}
+    if VNNI:
+        instruction_sets["AVX2"] = AVX2_ALONE
     for variables in instruction_sets.values():
         # This fills the caches of kernels and weights, whose making would count as peak memory.
         measure(partial(simp, min_confidence=0), WARM_UP, variables=variables)

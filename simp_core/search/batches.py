@@ -31,7 +31,7 @@ class Batcher:
     ) -> Iterator[tuple[int, list[Hypothesis]]]:
         """Gives each source's index and hypotheses, the longest source first.
 
-        With `narrowing`, the beam is wide only where the model is unsure, so there may be fewer hypotheses.
+        With `narrowing`, the beam is wide only where the model is unsure, which changes later hypotheses.
         """
         slack = _SLACK if narrowing else math.inf
         order = sorted(range(len(sources)), key=lambda index: -len(sources[index].tokens))

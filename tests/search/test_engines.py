@@ -23,6 +23,7 @@ from simp_core.search.beam import beam_search
 from simp_core.search.cpu import instructions, kernels, linear, packing
 from simp_core.search.cpu.t5 import Int8T5
 from simp_core.search.engines import assemble_fastest, fastest, in_bfloat16, precision_of, read_fastest
+from simp_core.search.steps import TorchSteps
 
 needs_avx2 = pytest.mark.skipif(not instructions.SUPPORTED, reason="needs a CPU with AVX2")
 CONTROLS = Controls(0.9, 0.7, 0.8, 0)
@@ -162,16 +163,22 @@ def test_the_fused_steps_give_what_torch_gives_on_the_same_backbone(toy_model, m
         assert [own.score for own in ours] == pytest.approx([own.score for own in theirs], abs=5e-3)
 
 
-def test_slack_drops_only_beams_that_have_fallen_behind(fluent_model):
-    model = read_model(fluent_model).assemble()
+def test_slack_drops_only_beams_that_have_fallen_behind(fluent_model, monkeypatch):
+    model, advance, fed = read_model(fluent_model).assemble(), TorchSteps.advance, []
     sources = [model.source(text, CONTROLS) for text in toy.SENTENCES]
-    greedy, none, some, full = (
-        beam_search(model, sources, size, [30] * len(sources), slack=slack)
-        for size, slack in ((1, math.inf), (4, 0), (4, 3), (4, math.inf))
-    )
-    assert [own[0].tokens for own in none] == [own[0].tokens for own in greedy]
-    assert [own[0].tokens for own in some] == [own[0].tokens for own in full]
-    assert sum(map(len, none)) <= sum(map(len, some)) < sum(map(len, full))
+
+    def counting(steps, beams, count):
+        fed[-1] += sum(map(len, beams.values()))
+        return advance(steps, beams, count)
+
+    def outputs(beam_size, slack):
+        fed.append(0)
+        return [own[0].tokens for own in beam_search(model, sources, beam_size, [30] * 12, slack=slack)]
+
+    monkeypatch.setattr(TorchSteps, "advance", counting)
+    assert outputs(4, 0) == outputs(1, math.inf)
+    assert outputs(4, 3) == outputs(4, math.inf)
+    assert fed[1] <= fed[0] < fed[2] < fed[3]
 
 
 @needs_avx2
