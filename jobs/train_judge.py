@@ -8,7 +8,7 @@ import yaml
 from labels import labelled
 
 from simp_core.io import storage
-from simp_core.model.folder import JUDGE, find_model, read_model
+from simp_core.model.folder import JUDGE, find_model, read_model, write_checksums
 from simp_core.model.judge import EditJudge, JudgeSettings
 from simp_core.search.engines import fastest
 from simp_core.systems.judged.weighing import with_margins
@@ -65,7 +65,9 @@ def main(language: str) -> None:
     parts = [labelled(language, language, part) for part in ("train", "tune")]
     training, tuning = (flat(weighed(language, part) if settings.margins else part) for part in parts)
     judge = train_judge(training, tuning, settings)
-    judge.write(storage.join(find_model(language), JUDGE))
+    folder = find_model(language)
+    judge.write(storage.join(folder, JUDGE))
+    write_checksums(folder)
     describe(judge, tuning)
 
 

@@ -112,4 +112,6 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     # Imports make many objects that all stay, and collecting among them slows the start.
     gc.set_threshold(200_000)
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    gc.freeze()  # Collecting among torch's objects would slow the exit.
+    sys.exit(code)

@@ -30,6 +30,8 @@ class Caution(Settings):
 
     min_confidence: float = Field(gt=0, le=1)
     min_easier: float = Field(ge=0, le=1)
+    last_resort: float | None = Field(default=None, gt=0, le=1)
+    """A lower confidence, which is enough for one edit in a sentence that no surer edit makes easier."""
     rewording: bool = False
     """Whether the model's free rewrites are offered to the judge too."""
 

@@ -80,7 +80,7 @@ class RuleTable:
     def _index(cls, rows: pa.Table) -> Self:
         phrases = (phrase for batch in rows.to_batches(_BATCH) for phrase in batch["hard"].to_pylist())
         hashes = np.fromiter(map(phrase_hash, phrases), np.uint32, len(rows))
-        weights = rows["weight"].to_numpy()
+        weights = np.from_dlpack(rows["weight"].combine_chunks())  # `to_numpy` would import pandas.
         ids = np.argsort(hashes, kind="stable")
         spaces = pc.max(pc.count_substring(rows["hard"], " ")).as_py()
         return cls(rows, hashes[ids], ids, weights, 0 if spaces is None else spaces + 1)

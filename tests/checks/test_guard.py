@@ -13,6 +13,7 @@ from simp_core.languages.analysis import Analysis
 from simp_core.languages.registry import detect_language, get_language
 from simp_core.metrics.facts import find_faults
 from simp_core.model.folder import read_model
+from simp_core.pipeline.explanations import explained_term
 from simp_core.pipeline.sentences import Pipeline
 from simp_core.rules.edits import apply_edits
 from simp_core.search.beam import Hypothesis
@@ -199,7 +200,7 @@ def test_the_next_hypothesis_then_a_lighter_level_then_a_wider_beam_then_the_sou
 ):
     calls = []
 
-    def search(model, sources, beam_size, limits, constraints):
+    def search(model, sources, beam_size, limits, constraints, *_):
         calls.append((beam_size, len(constraints[0]), sources[0].controls.similarity))
         return [[Hypothesis(model.tokenizer.encode(text), 0, True) for text in searches[len(calls) - 1]]]
 
@@ -266,6 +267,7 @@ def test_every_hard_text_keeps_what_it_must(data):
     for row in rows:
         text = results[row["kind"]].text or ""
         assert [part for part in row["must_contain"] if part not in text] == []
-        assert find_faults(row["text"] or "", text, EN) == []
+        changes = [edit for edit in results[row["kind"]].edits if not explained_term(edit)]
+        assert find_faults(row["text"] or "", apply_edits(row["text"] or "", changes), EN) == []
     assert results["other-language"].status == Status.OTHER_LANGUAGE
     assert sum(result.status == Status.SIMPLIFIED for result in results.values()) >= 8

@@ -27,7 +27,7 @@ WEIGHTS = {
 LEVELS = {
     "light": {"min_confidence": 0.95, "min_easier": 0.5},
     "medium": {"min_confidence": 0.75, "min_easier": 0.5},
-    "strong": {"min_confidence": 0.4, "min_easier": 0.5, "rewording": True},
+    "strong": {"min_confidence": 0.75, "min_easier": 0.5, "last_resort": 0.4, "rewording": True},
 }
 SOURCE = "The tenant purchased an automobile."
 
@@ -108,6 +108,11 @@ def test_a_free_rewording_is_taken_only_where_the_level_and_the_judge_allow(mode
     assert simplify(model, source).text == source
     assert simplify(model, source, level="strong").text == "A nurse built the boat."
     assert simplify(model, source, level="strong", min_confidence=0.6).text == source
+
+
+def test_a_doubtful_edit_is_made_only_where_no_sure_one_helps(model):
+    result = simplify(model, "A nurse constructed an automobile.", level="strong")
+    assert result.text == "A nurse constructed a car."
 
 
 def test_a_users_own_rule_is_applied_where_the_search_chooses_it(model, tmp_path):

@@ -1,5 +1,6 @@
 """Chooses, among a sentence's judged suggestions, those that can be made together."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -39,6 +40,20 @@ def choose(sentence: str, accepted: Iterable[Judged]) -> list[Edit]:
     ]
 
 
+def with_last_resort(accepted: list[Judged], doubtful: Iterable[Judged]) -> list[Judged]:
+    """Adds the doubtful edit that is likeliest to help, if that makes the sentence likelier to be helped.
+
+    Beside a sure help, a doubtful edit could only spoil the sentence.
+    """
+    stays_hard = math.prod(1 - own.verdict.easier for own in accepted)
+
+    def helped_with(judged: Judged) -> float:
+        return judged.verdict.right * (1 - stays_hard * (1 - judged.verdict.easier))
+
+    best = max(doubtful, key=helped_with, default=None)
+    return [*accepted, best] if best and helped_with(best) > 1 - stays_hard else accepted
+
+
 def _leaves_twin(sentence: str, suggestion: Suggestion, taken: list[Judged]) -> bool:
     """A noun is replaced everywhere in a sentence or nowhere, since two names would suggest two things."""
     rule = suggestion.source
@@ -53,7 +68,7 @@ def _clash(sentence: str, first: Suggestion, second: Suggestion) -> bool:
     if gap < 0 or (gap == 0 and "explain" in (first.kind, second.kind)):
         return True
     if first.kind == second.kind == "explain":
-        return first.source == second.source
+        return first.source == second.source or first.replacement == second.replacement
     # Two different words must not become the same one.
     first_old, second_old = (sentence[own.start : own.end].lower() for own in (first, second))
     return first.replacement.lower() == second.replacement.lower() and first_old != second_old

@@ -11,7 +11,7 @@ from simp_core.results import Status
 from simp_core.rules.matching import match_rules
 from simp_core.rules.table import RuleTable
 from simp_core.systems.base import Candidate, Draft, Editing, Proposer
-from simp_core.systems.judged.choosing import Judged, choose
+from simp_core.systems.judged.choosing import Judged, choose, with_last_resort
 from simp_core.systems.judged.rewording import rewordings
 from simp_core.systems.judged.weighing import with_margins
 
@@ -98,12 +98,16 @@ class JudgedProposer(Proposer):
         return {str(match.rule) for match in matches}
 
     def _accepted(self, draft: Draft, suggestions: list[Suggestion]) -> list[Judged]:
-        caution, accepted = self._caution, []
+        caution, accepted, doubtful = self._caution, [], []
         own_rules = self._user_rules(draft) if suggestions and not self._given else set()
         for suggestion in suggestions:
             verdict = self._judge.judge(suggestion)
             if suggestion.kind == "reword" and suggestion.rule in own_rules:
                 accepted.append(Judged(suggestion, verdict, asked_for=True))
-            elif verdict.right >= caution.min_confidence and verdict.easier >= caution.min_easier:
+            elif verdict.easier < caution.min_easier:
+                continue
+            elif verdict.right >= caution.min_confidence:
                 accepted.append(Judged(suggestion, verdict))
-        return accepted
+            elif caution.last_resort and not self._given and verdict.right >= caution.last_resort:
+                doubtful.append(Judged(suggestion, verdict))
+        return with_last_resort(accepted, doubtful)
