@@ -19,6 +19,8 @@ from simp_core.pipeline.prose import plain_sentences
 from simp_core.pipeline.texts import PLAIN, Layout, put_together, take_apart
 from simp_core.results import Edit, Result
 
+# In bytes. The larger is just under the size past which a text is passed through unread.
+SIZES = (100_000, 999_000)
 SHAPES: dict[str, tuple[Markup | None, str]] = {
     "HTML page": ("html", '<p>Tenants must <a href="/a">obtain</a> a permit &amp; pay.</p>\n<td>Fee</td>'),
     "HTML paragraph": ("html", "Tenants must <b>obtain</b> a permit. "),
@@ -82,7 +84,7 @@ def time_shapes() -> None:
         simplifier = Simplifier.load("copy", markup=markup)
         simplifier.simplify([unit])
         seconds = []
-        for size in (100_000, 999_000):
+        for size in SIZES:
             text = f"A {unit * (size // len(unit.encode()))} b."
             tries = []
             for _ in range(3):

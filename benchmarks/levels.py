@@ -1,4 +1,4 @@
-"""Scores settings of a level on the held-out tune sources that jobs/prepare_en.py wrote.
+"""Scores settings of a level of the free search, on the held-out tune sources that jobs/prepare_en.py wrote.
 
 Usage: levels.py MODEL LENGTH,SIMILARITY,DIFFICULTY,SPLIT_OVER,BEAM_SIZE,CAUTION ...
 """

@@ -1,24 +1,44 @@
 """Whether a model's stored entries are there, and are read, where the tune references apply a rule.
 
-Usage: memory_reads.py MODEL, after jobs/prepare_en.py.
+Usage: memory_reads.py MODEL, after jobs/prepare_en.py. With a SENTENCE after the model, it shows instead what
+each token of the free search's output reads, and what the memory adds to that token's log-probability.
 """
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import torch
 
+from simp_core.model.controls import request
 from simp_core.model.folder import read_model
 from simp_core.model.inspection import reads
 from simp_core.pairs.files import read_aligned_pairs
 from simp_core.rules.matching import find_applications, match_rules
+from simp_core.search.beam import beam_search
 from simp_core.training.examples import make_example
 
 TUNE = Path("runs/en-data/tune")
 
 
-def main(name: str) -> None:
+def show_sentence(name: str, text: str) -> None:
+    """The share of a read that no rule gets goes to the null slot."""
+    model = read_model(name).assemble()
+    sentence = model.language.spaced(text)
+    source = model.source(sentence, request(model.description.levels["medium"], sentence))
+    [[best, *_]] = beam_search(model, [source], 1, [model.description.max_tokens])
+    read = reads(model, source, best.tokens)
+    owners = [match.rule for match in source.matches for _ in model.slots(match.id)]
+    print("| Token | Nats added | Rule read most | Its share |\n|---|---|---|---|")
+    for token, gain, shares in zip(best.tokens, read.gains.tolist(), read.shares.tolist(), strict=True):
+        by_rule: defaultdict[str, float] = defaultdict(float)
+        for owner, share in zip(owners, shares, strict=True):
+            by_rule[str(owner)] += share
+        rule, share = max(by_rule.items(), key=lambda item: item[1], default=("", 0))
+        print(f"| {model.tokenizer.decode([token])} | {gain:+.2f} | {rule} | {share:.0%} |")
+
+
+def count_reads(name: str) -> None:
     model = read_model(name).assemble()
     if not (memory := model.memory):
         sys.exit(f"{name} has no memory")
@@ -46,4 +66,7 @@ def main(name: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    if len(sys.argv) > 2:
+        show_sentence(*sys.argv[1:])
+    else:
+        count_reads(*sys.argv[1:])

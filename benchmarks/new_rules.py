@@ -1,13 +1,14 @@
 """How often rules that the model never saw reach the output, with `--rules` and without.
 
 Usage: new_rules.py MODEL SOURCE REFERENCE... Each sentence gets one rule: the replacement of a rarer phrase
-that most of its references made, if the model's own table lacks it. All rules go into one list.
+that most of its references made, if the model's own table lacks it. All rules go into one list. The free
+search and the model's default are both measured, with the guard off.
 """
 
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from simp_core.evaluation.testset import TestSet
@@ -39,23 +40,22 @@ def withheld_rules(model: str, test: TestSet) -> dict[str, tuple[str, str]]:
 
 
 def applied(simplifier: Simplifier, chosen: dict[str, tuple[str, str]]) -> float:
-    results: Sequence[str | None] = [result.text for result in simplifier.simplify(chosen)]
-    return (
-        100
-        * sum(has(text, rule[1]) for text, rule in zip(results, chosen.values(), strict=True))
-        / len(chosen)
-    )
+    """Gives the share of outputs that hold the simple side of their sentence's rule."""
+    results = zip(simplifier.simplify(chosen), chosen.values(), strict=True)
+    return sum(has(result.text, simple) for result, (_, simple) in results) / len(chosen)
 
 
 def main(model: str, source: str, *references: str) -> None:
     chosen = withheld_rules(model, TestSet.read(source, references))
+    if not chosen:
+        sys.exit(f"the references apply no rule that {model} lacks")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "rules.tsv")
         path.write_text("hard\tsimple\n" + "".join("\t".join(rule) + "\n" for rule in chosen.values()))
-        rates = [
-            applied(Simplifier.load(model, rules=rules, guard=False), chosen) for rules in (None, str(path))
-        ]
-    print(f"{len(chosen)} sentences: {rates[0]:.1f}% without the rules, {rates[1]:.1f}% with them")
+        for name, least in [("free search", 0), ("default", None)]:
+            load = partial(Simplifier.load, model, guard=False, min_confidence=least)
+            without, given = applied(load(), chosen), applied(load(rules=str(path)), chosen)
+            print(f"{name}, {len(chosen)} sentences: {without:.1%} without the rules, {given:.1%} with them")
 
 
 if __name__ == "__main__":

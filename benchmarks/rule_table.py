@@ -1,7 +1,8 @@
 """Imports a generated file of Simple PPDB's size and form, opens it in an actor, and times matching.
 
 Usage: rule_table.py FOLDER SENTENCES, a scratch folder and a file of real sentences. Phrases are drawn
-from these sentences and from common words, so that a sentence matches thousands of rules.
+from these sentences and from common words, so that a sentence matches thousands of rules. The sentences are
+then simplified with those rules, by the free search.
 """
 
 import random
@@ -63,7 +64,7 @@ def main(folder: str, sentences_path: str) -> None:
     with ray_session():
         actor = ray.remote(Matcher).remote()
         opening, matching = ray.get(actor.measure.remote([ray.put(RuleTable.read(output))], sentences))  # type: ignore[attr-defined]
-    simplifier = Simplifier.load(rules=output, guard=False)
+    simplifier = Simplifier.load(rules=output, guard=False, min_confidence=0)
     started = time.monotonic()
     simplifier.simplify(sentences)
     decoding = time.monotonic() - started

@@ -1,4 +1,4 @@
-"""Scores `en` on ASSET's test set with the NGSL in each vocabulary mode. Needs $SIMP_DATA."""
+"""Scores `en`'s free search on ASSET's test set with the NGSL in each vocabulary mode. Needs $SIMP_DATA."""
 
 import os
 from pathlib import Path
@@ -18,8 +18,8 @@ def main(data: Path) -> None:
     scoring = Scoring(metrics=["sari"], vocabulary=Vocabulary.read(ngsl))
     simplifiers = {
         "copy": Simplifier.load("copy", vocabulary=ngsl),
-        "prefer": Simplifier.load(vocabulary=ngsl),
-        "strict": Simplifier.load(vocabulary=ngsl, vocabulary_mode="strict"),
+        "prefer": Simplifier.load(vocabulary=ngsl, min_confidence=0),
+        "strict": Simplifier.load(vocabulary=ngsl, vocabulary_mode="strict", min_confidence=0),
     }
     for name, simplifier in simplifiers.items():
         results = simplifier.simplify(test.sources)

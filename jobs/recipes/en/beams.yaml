@@ -1,10 +1,10 @@
-# For `simp sweep`, after jobs/prepare_en.py: quality against cost for the bundled English model.
+# For `simp sweep`, after jobs/prepare_en.py: quality against cost for the free search of the bundled English model.
 output: runs/en/beams
 grid:
   model: [en]
   level: [light, medium, strong]
   beam: [1, 2, 4, 8]
-simplify: {model: "{model}", level: "{level}", beam_size: "{beam}"}
+simplify: {model: "{model}", level: "{level}", beam_size: "{beam}", min_confidence: 0}
 test:
   source: runs/en-data/tune/asset.orig
   references:
