@@ -1,26 +1,38 @@
+import ast
 import json
 from pathlib import Path
 
 import matplotlib
+import pytest
 
+import simp_core
 from simp_core.sweeps import results
 from simp_core.sweeps.recipe import Sweep
 
 ROOT = Path(__file__).parents[1]
 
 
-def run_notebook(name, **settings):
-    """Runs the code cells, with `settings` in place of the first, and gives their variables."""
-    matplotlib.use("agg")
-    cells = json.loads((ROOT / "notebooks" / name).read_text())["cells"]
+def code_cells(name):
+    cells = json.loads((ROOT / "notebooks" / name).read_text("utf-8"))["cells"]
     code = [cell for cell in cells if cell["cell_type"] == "code"]
     assert not any(cell["outputs"] for cell in code)
-    for cell in code[1:]:
-        exec("".join(cell["source"]), settings)
-    return settings
+    return ["".join(cell["source"]) for cell in code]
 
 
-def test_the_beam_notebook_chooses_the_narrowest_beam_that_is_nearly_the_best(tmp_path):
+def run_notebook(name, **settings):
+    """Runs the code cells, with `settings` over those of the first, and gives their variables."""
+    matplotlib.use("agg")
+    first, *others = code_cells(name)
+    variables = {}
+    exec(first, variables)
+    variables |= settings
+    with matplotlib.rc_context():
+        for cell in others:
+            exec(cell, variables)
+    return variables
+
+
+def test_the_beam_notebook_chooses_the_narrowest_beam_that_is_nearly_the_best(tmp_path, monkeypatch):
     sweep = Sweep.read(str(ROOT / "jobs/recipes/en/beams.yaml"), [f"output={tmp_path}"])
     rows = []
     for cell in sweep.cells():
@@ -29,21 +41,37 @@ def test_the_beam_notebook_chooses_the_narrowest_beam_that_is_nearly_the_best(tm
         scores = {"sari": sari, "sari_low": sari - 1, "sari_high": sari + 1, "copied": beam}
         rows.append(cell.values | scores | {"sentences_per_second": 40 / beam})
     results.write_results(sweep, rows)
-    found = run_notebook("beam-sizes.ipynb", RESULTS=tmp_path / results.TABLE)
+    monkeypatch.setenv("SIMP_SWEEP", str(tmp_path / results.TABLE))
+    found = run_notebook("beam-sizes.ipynb")
     assert found["choice"] == {"light": 1, "medium": 1, "strong": 2}
     assert len(found["copies"].lines) == 3
 
 
-def test_the_memory_notebook_shows_a_rule_being_read_where_it_is_applied(capsys):
-    sentence = "The council has purchased additional vehicles."
-    found = run_notebook("rule-memory.ipynb", MODEL="en", SENTENCE=sentence)
-    assert "purchased -> bought" in capsys.readouterr().out
-    place = found["tokens"].index("bought")
-    assert found["attention"]["purchased → bought"].argmax() == place
-    assert found["read"].gains[place] > 0
+def test_the_beam_recipes_sweep_the_free_search():
+    for path in (ROOT / f"jobs/recipes/{language}/beams.yaml" for language in ("en", "ja")):
+        assert {cell.options.min_confidence for cell in Sweep.read(str(path)).cells()} == {0}
 
 
-def test_the_memory_notebook_takes_a_sentence_without_rules(toy_model):
-    found = run_notebook("rule-memory.ipynb", MODEL=toy_model, SENTENCE="Our team.")
-    assert found["attention"] == {}
-    assert not found["read"].gains.any()
+def test_the_memory_notebook_shows_the_entry_of_a_rule_that_was_applied():
+    found = run_notebook("rule-memory.ipynb", MODEL="en", SENTENCE="The council has purchased a bus.")
+    assert "purchased -> bought" in found["applied"]
+    assert found["held"]["purchased -> bought"]["entries"] > 0
+    assert len(found["axes"].patches) == len(found["held"])
+    assert found["free"].confidence is None
+    assert found["judged"].confidence > 0.5
+
+
+def test_the_memory_notebook_takes_a_sentence_without_rules():
+    assert run_notebook("rule-memory.ipynb", MODEL="copy", SENTENCE="Our team.")["held"] == {}
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in ROOT.glob("notebooks/*.ipynb")))
+def test_a_notebook_uses_only_the_public_api_and_no_fixed_path(name):
+    for node in ast.walk(ast.parse("\n".join(code_cells(name)))):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("simp_core"):
+            assert node.module == "simp_core"
+            assert {alias.name for alias in node.names} <= set(simp_core.__all__)
+        elif isinstance(node, ast.Import):
+            assert not any(alias.name.startswith("simp_core") for alias in node.names)
+        elif isinstance(node, ast.Constant):
+            assert "/" not in str(node.value)

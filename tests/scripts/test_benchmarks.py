@@ -235,10 +235,12 @@ def test_job_speed_compares_the_job_with_the_engine(script):
 
 @pytest.mark.thorough
 @runs("benchmarks/speed.py")
-def test_speed_times_each_system(script):
+def test_speed_times_each_system(script, monkeypatch):
     pytest.importorskip("ctranslate2", reason="needs the extra 'bench'")
-    output = script.run(BEAM_SIZES=(1,), ROUNDS=1, LAYOUTS=[(16, 1)])
-    assert all(name in output for name in ("| simp", "| CTranslate2", "| transformers"))
+    monkeypatch.delenv("SIMP_RELEASE", raising=False)
+    output = script.run(SENTENCES=2, BEAM_SIZES=(1,), PEER_ROWS=(2,), STARTS=1)
+    assert "Free search on 2 ASSET sentences" in output
+    assert "The same alone as in a batch: 4 of 4" in output
 
 
 @pytest.mark.thorough
@@ -247,5 +249,5 @@ def test_both_peers_run_the_bundled_model(script):
     pytest.importorskip("ctranslate2", reason="needs the extra 'bench'")
     peers, sentences = script.load(), ["The council has purchased additional vehicles."]
     peers.convert("converted")
-    for engine in (peers.generate(1, 1), peers.ctranslate("converted", 1, 1, 1)):
+    for engine in (peers.generate(1, 1), peers.ctranslate("converted", 1, 1)):
         assert engine(sentences)[0].startswith("The council")

@@ -58,14 +58,14 @@ def test_a_job_without_its_corpora_says_what_to_set(script, monkeypatch):
         script.run()
 
 
-class DoubtsNurses:
+class DoubtsCouncils:
     """Stands in for the entailment model, which is a large download."""
 
     def __init__(self, name):
         pass
 
     def entails(self, pairs):
-        return ["nurse" not in pair.source for pair in pairs]
+        return ["council" not in pair.source for pair in pairs]
 
 
 @runs("jobs/refine_en.py")
@@ -75,12 +75,12 @@ def test_refine_en_keeps_only_true_pairs_and_adds_the_written_ones(script, after
     held_out = Pair("Clerks must submit the form.", "Clerks must send the form.")
     stand_in.write(Path("jobs/pairs/en/official.tsv"), map("\t".join, [held_out, true, false]))
     stand_in.write(Path("jobs/pairs/en/news-plain.tsv"), ["Bees require flowers.\tBees need flowers."])
-    script.run(EntailmentModel=DoubtsNurses)
+    script.run(EntailmentModel=DoubtsCouncils)
     output = after_prepare_en / "en-data/refined"
     assert read_pairs(str(output / "formal.parquet")) == [true]
     before, after = (read_pairs(str(folder / "wikipedia.parquet")) for folder in (output.parent, output))
-    assert any("nurse" in pair.source for pair in before)
-    assert after == [pair for pair in before if "nurse" not in pair.source]
+    assert any("council" in pair.source for pair in before)
+    assert after == [pair for pair in before if "council" not in pair.source]
 
 
 @runs("jobs/prose.py")
