@@ -6,6 +6,7 @@ import re
 import shutil
 import sys
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import stand_in
@@ -249,5 +250,7 @@ def test_both_peers_run_the_bundled_model(script):
     pytest.importorskip("ctranslate2", reason="needs the extra 'bench'")
     peers, sentences = script.load(), ["The council has purchased additional vehicles."]
     peers.convert("converted")
-    for engine in (peers.generate(1, 1), peers.ctranslate("converted", 1, 1)):
-        assert engine(sentences)[0].startswith("The council")
+    assert peers.generate(1, 1)(sentences)[0].startswith("The council")
+    # The peer hides torch from its process, and the tests after this one need it back.
+    with mock.patch.dict(sys.modules):
+        assert peers.ctranslate("converted", 1, 1)(sentences)[0].startswith("The council")
