@@ -14,7 +14,7 @@ from simp_core.lexicon.lists import UserLists
 from simp_core.lexicon.terms import NO_TERMS, Terms
 from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model import folder as model_folder
-from simp_core.options import Options
+from simp_core.options import Options, origin_of
 from simp_core.pipeline.sentences import Pipeline
 from simp_core.systems.base import System
 from simp_core.systems.registry import read_system
@@ -32,11 +32,14 @@ def read_vocabulary(name: str, model: str) -> Vocabulary:
 
 def settings_of(options: Options) -> dict[str, Any]:
     """Gives all that shapes outputs besides the model, with files named by their content."""
-    settings = options.model_dump(exclude={"model"})
+    settings = options.model_dump(exclude={"model", "endpoint", "prompt"})
     settings["beam_size"] = options.beam_size_for(_values(options).get("beam_size", 1))
     for key in ("rules", "glossary", "keep", "vocabulary", "approved"):
         if settings[key] and (key, settings[key]) != ("vocabulary", CORE):
             settings[key] = storage.checksum(settings[key])
+    if options.endpoint:
+        prompt = options.prompt and storage.checksum(options.prompt)
+        settings |= {"beam_size": None, "endpoint": origin_of(options.endpoint), "prompt": prompt}
     return settings
 
 
@@ -53,7 +56,7 @@ def check_language(options: Options, language: Language, where: str) -> None:
 
 
 def _values(options: Options) -> dict[str, Any]:
-    return model_folder.read_values(model_folder.find_model(options.model))
+    return {} if options.endpoint else model_folder.read_values(model_folder.find_model(options.model))
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,8 @@ class Loaded:
     @classmethod
     def read(cls, options: Options, lists: UserLists | None = None) -> Self:
         """`lists` are the options' own, if they have been read already."""
-        model_folder.find_model(options.model)
+        if not options.endpoint:
+            model_folder.find_model(options.model)
         lists = lists or read_lists(options)
         return cls(options, read_system(options), lists)
 

@@ -1,9 +1,10 @@
 """The options of simplifying, shared by the command line and the Python API."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from simp_core.errors import InputError
 
@@ -22,7 +23,7 @@ _LEAST_BEAM_WITH_VOCABULARY = 4
 class Settings(BaseModel):
     """Frozen, validated values that refuse unknown keys."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
     @classmethod
     def parse(cls, values: Mapping[str, Any], where: str) -> Self:
@@ -41,9 +42,23 @@ def describe_faults(error: ValidationError) -> str:
     return "; ".join(faults)
 
 
+def origin_of(url: str) -> str:
+    """Gives the part of an endpoint's URL that may be shown and stored. A path can hold a key."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def _is_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+
+
 class Options(Settings):
     model: str = "en"
-    """en, ja, copy, or a model folder, local or s3://."""
+    """en, ja, copy, or a model folder, local or s3://. With an endpoint, the name of the model there."""
     level: Level = "medium"
     """How much to simplify."""
     beam_size: int | None = Field(default=None, ge=1, le=MAX_BEAM_SIZE)
@@ -70,10 +85,38 @@ class Options(Settings):
     """Add the readings of Japanese kanji, in ruby tags or in brackets."""
     word_spacing: bool = False
     """Put spaces between the phrases of Japanese text."""
+    endpoint: str | None = Field(default=None, repr=False)
+    """An OpenAI-compatible chat server that is sent the text, such as http://localhost:8000/v1."""
+    prompt: str | None = None
+    """A file of instructions for the endpoint's model, in place of simp's own."""
 
     def beam_size_for(self, own: int) -> int:
         """Gives the beam size to use with a model whose default is `own`."""
         return self.beam_size or max(own, _LEAST_BEAM_WITH_VOCABULARY if self.vocabulary else 1)
+
+    @field_validator("endpoint")
+    @classmethod
+    def _check_url(cls, url: str | None) -> str | None:
+        """No message quotes the URL, which may hold a password."""
+        if url is None:
+            return None
+        if any(mark in url for mark in "@?#"):
+            raise ValueError("the URL may have no user, password or query; put the key in OPENAI_API_KEY")
+        if not _is_address(url) or not url.isprintable() or " " in url:
+            raise ValueError("give a URL such as http://localhost:8000/v1")
+        return url.rstrip("/").removesuffix("/chat/completions")
+
+    @model_validator(mode="after")
+    def _check_endpoint(self) -> Self:
+        if self.prompt and not self.endpoint:
+            raise ValueError("--prompt needs --endpoint")
+        if self.endpoint and self.model in ("", "copy", *get_args(LanguageCode)):
+            raise ValueError("--endpoint needs --model, with the name that the server has for its model")
+        if self.endpoint and self.min_confidence:
+            raise ValueError("an endpoint's rewrites have no confidence; leave out --min-confidence")
+        if self.endpoint and self.vocabulary == "core":
+            raise ValueError("an endpoint has no core vocabulary; give --vocabulary a word list")
+        return self
 
     @model_validator(mode="after")
     def _check_mode(self) -> Self:

@@ -36,8 +36,13 @@ class Simplifier:
         approved: str | None = None,
         furigana: Furigana | None = None,
         word_spacing: bool = False,
+        endpoint: str | None = None,
+        prompt: str | None = None,
     ) -> Self:
-        """Loads a bundled model by name, or a model folder, local or s3://. Uses a GPU if there is one."""
+        """Loads a bundled model by name, or a model folder, local or s3://. Uses a GPU if there is one.
+
+        With an `endpoint`, the text is sent to that server, and `model` is the name of the model there.
+        """
         paths = {
             "model": model,
             "rules": rules,
@@ -45,6 +50,7 @@ class Simplifier:
             "keep": keep,
             "vocabulary": vocabulary,
             "approved": approved,
+            "prompt": prompt,
         }
         values = {
             **{key: path and str(path) for key, path in paths.items()},
@@ -56,6 +62,7 @@ class Simplifier:
             "markup": markup,
             "furigana": furigana,
             "word_spacing": word_spacing,
+            "endpoint": endpoint,
         }
         options = Options.parse(values, "Simplifier.load")
         return cls(Loaded.read(options).rewriter(), Layout.of(options))

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 Columns = Annotated[list[str] | None, Parameter(json_list=False)]
 _LINES_AT_ONCE = 512
+_ENDPOINT_WORKERS = 2
 
 
 def text(*texts: str, options: OptionFlags = DEFAULT_OPTIONS) -> None:
@@ -112,6 +113,9 @@ def simplify(
         sheet=sheet,
         max_unsafe=max_unsafe,
     )
+    if options.endpoint:
+        # The server does the work, and its load must not grow with the size of the cluster.
+        workers, gpus = workers or _ENDPOINT_WORKERS, gpus or 0
     job = Job(request)
     setup = setup_for(options)
     with progress("rows") as update:
@@ -152,7 +156,7 @@ def _figures(summary: "Summary") -> dict[str, Any]:
         figures["rows_since_last"] = asdict(changes.rows)
         figures["sentences_since_last"] = asdict(changes.sentences)
     if counts.usage:
-        figures["usage"] = counts.usage
+        figures["usage" if changes else "estimated_usage"] = counts.usage
     return figures | {"shards": {"written": len(summary.written), "retired": len(summary.retired)}}
 
 

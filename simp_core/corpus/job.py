@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -117,6 +118,12 @@ class Job:
         corpus, counts = plan.corpus, plan.finished
         unreadable, bad_rows = list(corpus.unreadable), list(corpus.bad_rows)
         cursor = Cursor(corpus.schema, corpus.columns)
+        usage: Counter[str] = Counter()
+
+        def leave(sentences: Sequence[str]) -> list[Answer]:
+            usage.update(setup.estimate_usage(sentences))
+            return [Answer(Result(sentence, Status.UNCHANGED)) for sentence in sentences]
+
         with tempfile.TemporaryDirectory() as folder:
             reuse = Reuse(corpus, plan.pending, setup, f"{folder}/", in_turn)
             matches = reuse.find(list(output.stored().values()), output.saved(setup.rewriter))
@@ -124,7 +131,7 @@ class Job:
                 rows = cursor.rows(shard)
                 texts = ShardTexts(rows, corpus.columns, setup.layout)
                 known = matches.texts.read(number, KNOWN_TEXT), matches.sentences.read(number, RECORD)
-                counts += simplify_shard(texts, *known, setup.recorder(), _leave).counts
+                counts += simplify_shard(texts, *known, setup.recorder(), leave).counts
                 counts += Counts(unreadable=len(rows.bad_rows))
                 unreadable += rows.unreadable
                 bad_rows += rows.bad_rows
@@ -132,7 +139,8 @@ class Job:
         if unreadable:
             raise InputError(name_some(sorted(unreadable)))
         self._request.refuse_unreadable(counts.unreadable, plan.input_rows, bad_rows)
-        return Summary(replace(counts, statuses={}), _names(plan.pending), output.retiring(plan.names))
+        counts = replace(counts, statuses={}, usage=dict(usage))
+        return Summary(counts, _names(plan.pending), output.retiring(plan.names))
 
     def _fingerprints(self, setup: Setup) -> dict[str, str]:
         request = self._request
@@ -305,7 +313,3 @@ def _digest(corpus: Corpus) -> str:
 
 def _names(shards: Sequence[Shard]) -> list[str]:
     return [shard.name for shard in shards]
-
-
-def _leave(sentences: Sequence[str]) -> list[Answer]:
-    return [Answer(Result(sentence, Status.UNCHANGED)) for sentence in sentences]

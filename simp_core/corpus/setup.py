@@ -1,6 +1,6 @@
 """A model and its settings, as a corpus run sees them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -31,6 +31,8 @@ class Setup:
     layout: Layout = PLAIN
     recorder: Callable[[], Recorder] = Recorder
     for_sentences: str | None = None
+    estimate_usage: Callable[[Sequence[str]], dict[str, int]] = lambda _: {}
+    """Gives what decoding these sentences would spend, for a dry run."""
 
     @property
     def decoder(self) -> str:
@@ -44,16 +46,17 @@ class Setup:
 def setup_for(options: Options) -> Setup:
     # These import torch, which a mistake in a path should not wait for.
     from simp_core.loading import Loaded, model_language, read_lists, settings_of
-    from simp_core.model.folder import find_model, fingerprint
     from simp_core.pipeline.sentences import DECODING_VERSION
+    from simp_core.systems.registry import system_fingerprint
 
     settings = settings_of(options)
     language = model_language(options)
-    model = fingerprint(find_model(options.model))
+    model = system_fingerprint(options)
     paths = {key: storage.absolute(path) for key in _LISTS if (path := getattr(options, key))}
     general = {key: value for key, value in settings.items() if key not in (*_LISTS, *Layout._fields)}
     version = digest(settings["glossary"], settings["keep"])[:16]
     recorder = cache(lambda: Recorder(read_lists(options), version))
+    pipeline = cache(lambda: Loaded.read(options, recorder().lists).rewriter())
     return Setup(
         {
             "model": options.model,
@@ -66,4 +69,5 @@ def setup_for(options: Options) -> Setup:
         Layout.of(options),
         recorder,
         digest(model, general, DECODING_VERSION),
+        lambda sentences: pipeline().estimate_usage(sentences) if options.endpoint else {},
     )

@@ -116,6 +116,8 @@ class Worker:
                 path = f"{work.scratch}{task.number}-{work.rewriter}{SAVED}"
                 storage.write_bytes(path, content, work.lease.check)
             raise
+        if cause := getattr(self._rewriter(), "last_failure", None):
+            isolator.errors += [cause for result in results if result.status == Status.FAILED]
         return [Answer(r, recording.records.get(s)) for s, r in zip(sentences, results, strict=True)]
 
     def _take_usage(self) -> dict[str, int]:
@@ -132,6 +134,11 @@ class _Recording:
         self.records: dict[str, Record] = {}
 
     def rewrite(self, sentences: Sequence[str]) -> list[Result]:
+        size = getattr(self._rewriter, "sentences_at_once", None) or len(sentences) or 1
+        groups = (sentences[start : start + size] for start in range(0, len(sentences), size))
+        return [result for group in groups for result in self._rewrite(group)]
+
+    def _rewrite(self, sentences: Sequence[str]) -> list[Result]:
         results = self._rewriter.rewrite(sentences)
         for sentence, result in zip(sentences, results, strict=True):
             if result.status != Status.FAILED:

@@ -1,13 +1,14 @@
 """Takes sentences through the steps between segmenting and joining."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from simp_core.languages.registry import language_of
 from simp_core.lexicon.lists import NO_LISTS, UserLists
 from simp_core.pipeline.checking import Checker
 from simp_core.results import Edit, Result, Status, passed_through
 from simp_core.rules.edits import apply_edits
-from simp_core.systems.base import Candidate, Draft, Editing, Proposer
+from simp_core.systems.base import Candidate, Draft, Editing, Proposer, Refused
 
 # Raise this with any change that alters outputs, so that corpus runs do not reuse older ones.
 DECODING_VERSION = 6
@@ -36,6 +37,19 @@ class Pipeline:
         take_usage = getattr(self._proposer, "take_usage", None)
         return dict(take_usage()) if take_usage else {}
 
+    def estimate_usage(self, sentences: Sequence[str]) -> dict[str, int]:
+        """Gives what the system would spend on sentences that are not approved, and asks it nothing."""
+        drafts = map(self._draft, sentences)
+        return self._proposer.estimate_usage([draft for draft in drafts if not self._is_foreign(draft)])
+
+    @property
+    def sentences_at_once(self) -> int | None:
+        return self._proposer.sentences_at_once
+
+    @property
+    def last_failure(self) -> str | None:
+        return self._proposer.last_failure
+
     def rank(self, sentences: Sequence[str], count: int) -> list[list[Result]]:
         """Gives each sentence from one to `count` different results, the best first."""
         results: dict[int, list[Result]] = {}
@@ -46,7 +60,7 @@ class Pipeline:
             if approved and (answer := approved.look_up(sentence)):
                 results[place] = [answer]
                 continue
-            draft = Draft(sentence, self._proposer.language or language_of(sentence), self._lists)
+            draft = self._draft(sentence)
             if self._is_foreign(draft):
                 results[place] = [passed_through(sentence, Status.OTHER_LANGUAGE)]
             else:
@@ -58,8 +72,12 @@ class Pipeline:
             results[place] = [checker.passed_through(Status.UNSAFE)]
         return [self._flag(sentence, results[place]) for place, sentence in enumerate(sentences)]
 
+    def _draft(self, sentence: str) -> Draft:
+        return Draft(sentence, self._proposer.language or language_of(sentence), self._lists)
+
     def _is_foreign(self, draft: Draft) -> bool:
-        if self._proposer.language is None or len(draft.spaced.split()) < _FEWEST_FOREIGN_WORDS:
+        takes_any = self._proposer.language is None and not self._proposer.leaves_foreign
+        if takes_any or len(draft.spaced.split()) < _FEWEST_FOREIGN_WORDS:
             return False
         return draft.language.is_foreign(draft.source)
 
@@ -74,6 +92,8 @@ class Pipeline:
         for (place, checker), proposal in zip(waiting.items(), proposals, strict=True):
             if isinstance(proposal, Status):
                 results[place] = [checker.passed_through(proposal)]
+            elif isinstance(proposal, Refused):
+                results[place] = [replace(checker.passed_through(Status.UNSAFE), checks=(proposal.check,))]
             elif chosen := checker.choose(self._noting(checker.draft, proposal), count):
                 results[place] = chosen
         return results

@@ -15,6 +15,7 @@ from simp_core.pipeline.joining import damaged_blocks, put_back
 from simp_core.pipeline.prose import prose_sentences, read_document
 from simp_core.results import Edit, Result, Sentence, Status
 from simp_core.rules.edits import apply_edits
+from simp_core.systems.base import InContext
 
 _GRAVITY = list(Status)
 # Each try parses the text again. After so many, all its edits are given up.
@@ -48,7 +49,8 @@ class Parts(NamedTuple):
     @property
     def sentences(self) -> list[str]:
         """Gives its sentences as a rewriter gets them, in order."""
-        return [sentence.text for sentence in self.document.sentences.values()] if self.document else []
+        texts = [sentence.text for sentence in self.document.sentences.values()] if self.document else []
+        return InContext.each_of(texts) if len(texts) > 1 else texts
 
 
 def simplify_texts(

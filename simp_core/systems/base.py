@@ -15,15 +15,35 @@ from simp_core.rules.matching import RuleMatch
 from simp_core.rules.table import RuleTable
 
 
+class InContext(str):
+    """A sentence that knows its neighbours. They do not count when sentences are compared, so one that occurs
+    several times is rewritten once, with the neighbours that it had first."""
+
+    __slots__ = ("neighbours",)
+    neighbours: tuple[str, str]
+
+    @classmethod
+    def each_of(cls, sentences: Sequence[str]) -> list[str]:
+        """Takes the sentences of one text, in order."""
+        placed: list[str] = []
+        for before, text, after in zip(["", *sentences], sentences, [*sentences[1:], ""], strict=False):
+            sentence = cls(text)
+            sentence.neighbours = before, after
+            placed.append(sentence)
+        return placed
+
+
 class Draft:
     """A sentence on its way through the pipeline. Each of its forms is worked out once, when it is needed.
 
     `source` is the sentence with single spaces, and `spaced` that with spaces between all its words. `text`
-    is `spaced` after the glossary, whose replacements are `required`.
+    is `spaced` after the glossary, whose replacements are `required`. `neighbours` are the sentences before
+    and after it in its text, or empty.
     """
 
     def __init__(self, source: str, language: Language, lists: UserLists) -> None:
-        self.source = source
+        self.source = str(source)
+        self.neighbours = source.neighbours if isinstance(source, InContext) else ("", "")
         self.language = language
         self._lists = lists
 
@@ -75,11 +95,25 @@ class Editing(NamedTuple):
 Candidate = Rewording | Editing
 
 
+class Refused(list[Candidate]):
+    """No candidates, because the system's own `check` refused what it had."""
+
+    def __init__(self, check: str) -> None:
+        super().__init__()
+        self.check = check
+
+
 class Proposer(ABC):
     language: Language | None = None
     """None for a system that takes any language."""
     attempts = 1
     """How often it is asked for a sentence whose candidates were all refused."""
+    leaves_foreign = False
+    """Whether it is spared the sentences in languages that simp lacks, though it has no one `language`."""
+    sentences_at_once: int | None = None
+    """For a system whose answers cost money: the most sentences whose results an outage may lose."""
+    last_failure: str | None = None
+    """Why it last gave a sentence the status `failed`."""
 
     @abstractmethod
     def propose(
@@ -89,6 +123,10 @@ class Proposer(ABC):
 
         The caller wants up to `count` different results. `attempt` counts from 0.
         """
+
+    def estimate_usage(self, drafts: Sequence[Draft]) -> dict[str, int]:
+        """Gives what proposing would spend, such as an endpoint's tokens."""
+        return {}
 
 
 class System(Protocol):

@@ -92,7 +92,7 @@ def test_only_line_ends_end_a_line(evaluate):
         ({"outputs": [OUTPUTS[1:] + OUTPUTS[:1]]}, "out0: its lines are not in the order"),
         ({"outputs": [b""]}, "out0 has 0 lines"),
         ({"outputs": [["", "", ""]]}, "every line is empty"),
-        ({"outputs": [b"a\ncaf\xc3\xa9\xff\nc"]}, "out0, line 2: not UTF-8"),
+        ({"outputs": [b"\xef\xbb\xbfa\ncaf\xc3\xa9\x81\xff\x81\nc"]}, "out0, line 2: not UTF-8"),
         ({"sources": b""}, "source: is empty"),
         ({"sources": ["会议推迟到下周。"] * 3}, "is not Japanese"),
         ({"outputs": []}, "give --output files, or --model"),
@@ -137,3 +137,28 @@ def test_a_model_scores_like_a_file_of_its_outputs(evaluate, toy_model):
     ]
     assert model | {"name": "out0"} == file
     assert "rule_f1" in model
+
+
+def test_several_models_are_compared_in_one_run_and_each_scores_as_it_does_alone(evaluate, tmp_path):
+    folder = tmp_path / "other"
+    folder.mkdir()
+    (folder / "model.json").write_text(json.dumps({"format_version": 1, "system": "copy"}))
+    glossary = ["--glossary", toy.write_lines(tmp_path / "glossary.csv", ["purchase,buy"])]
+    result = evaluate("--model", "copy", "--model", folder, *glossary)
+    first, second, file = result["systems"]
+    assert [first["name"], second["name"], file["name"]] == ["simp copy", f"simp {folder}", "out0"]
+    assert first == evaluate("--model", "copy", *glossary)["systems"][0] == second | {"name": "simp copy"}
+    assert 0 < first["copied"] < 100
+    assert sum(difference["metric"] == "sari" for difference in result["differences"]) == 3
+
+
+def test_a_model_that_is_given_twice_is_refused(evaluate):
+    assert "--model copy: is given twice" in evaluate("--model", "copy", "--model", "copy")
+
+
+def test_a_model_is_run_with_the_markup_that_is_given(evaluate, tmp_path):
+    sources = [*SOURCES[1:], "Type <code>they purchased it</code> here."]
+    glossary = toy.write_lines(tmp_path / "glossary.csv", ["purchase,buy"])
+    flags, files = ["--model", "copy", "--glossary", glossary], {"sources": sources, "references": [sources]}
+    assert evaluate(*flags, "--markup", "html", **files, outputs=[])["copied"] == 100
+    assert evaluate(*flags, "--markup", "text", **files, outputs=[])["copied"] < 100
