@@ -249,8 +249,8 @@ def test_speed_times_each_system(script, monkeypatch):
 def test_both_peers_run_the_bundled_model(script):
     pytest.importorskip("ctranslate2", reason="needs the extra 'bench'")
     peers, sentences = script.load(), ["The council has purchased additional vehicles."]
-    peers.convert("converted")
     assert peers.generate(1, 1)(sentences)[0].startswith("The council")
+    peers.convert("converted")
     # The peer hides torch from its process, and the tests after this one need it back.
     with mock.patch.dict(sys.modules):
         assert peers.ctranslate("converted", 1, 1)(sentences)[0].startswith("The council")
