@@ -35,11 +35,13 @@ model-en: .venv/installed
 	$(BIN)/python jobs/refine_en.py
 	for stage in public formal en; do $(BIN)/simp train jobs/recipes/en/$$stage.yaml || exit; done
 	cp $(addprefix runs/en/en/model/*.,$(MODEL_FILES)) simp_core/model/bundled/en/
+	$(BIN)/python jobs/train_judge.py en
 
 model-ja: .venv/installed
 	$(BIN)/python jobs/prepare_ja.py
 	for stage in base mixed critic ja; do $(BIN)/simp train jobs/recipes/ja/$$stage.yaml || exit; done
 	cp $(addprefix runs/ja/ja/model/*.,$(MODEL_FILES)) simp_core/model/bundled/ja/
+	$(BIN)/python jobs/train_judge.py ja
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -33,7 +33,15 @@ _SPELLED_TWO_WAYS = frozenset(
 _ADVERB = re.compile(
     r"(?!(?:app|re|rep|supp|multip|imp|comp|f|ral|bul|tal)ly$)\w+ly|often|still|better|never|always|just"
 )
-_ENDING = re.compile(r"(.{2,}?)(?:ies|ied|ing|ed|es|s)$")
+_ENDING = re.compile(r"(.{2,}?)(ies|ied|ing|ed|es|s)$")
+_BASE_ENDINGS = {
+    "ies": ("y", "ie"),
+    "ied": ("y",),
+    "ing": ("", "e"),
+    "ed": ("", "e"),
+    "es": ("", "e", "is"),
+    "s": ("",),
+}
 _AFTER_HEAD = frozenset(["of", "in", "on", "to", "for", "with", "at", "from", "by", "who", "that", "about"])
 
 
@@ -69,7 +77,7 @@ def possible_lemmas(word: str) -> frozenset[str]:
     """Gives the word and all that it may be a form of. Some of the guesses are no words."""
     lemmas = {word, *(lemma for own in lemmas_of(word).values() for lemma in own)}
     if len(lemmas) == 1 and (stem := _ENDING.fullmatch(word)):
-        lemmas |= {stem[1], stem[1] + "e", stem[1] + "y", stem[1] + "is"}
+        lemmas |= {stem[1] + ending for ending in _BASE_ENDINGS[stem[2]]}
     return frozenset(lemmas)
 
 

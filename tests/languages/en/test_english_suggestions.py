@@ -38,6 +38,7 @@ def outputs(sentence):
     [
         ("She obtains a permit.", "She gets a permit."),
         ("They have purchased a car.", "They have bought a car."),
+        ("They have purchased a bus.", "They have bought a bus."),
         ("We are complying with the law.", "We are following the law."),
         ("She expedited the work.", "She quickly finished the work."),
         ("Two individuals came.", "Two people came."),
