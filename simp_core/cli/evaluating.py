@@ -71,6 +71,7 @@ def evaluate(
     from simp_core.rules.importing import read_rules
 
     rules, vocabulary = (options.rules, options.vocabulary) if options else (None, None)
+    prompt = options.prompt if options else None
     # Beside --output alone, these two only choose what is scored.
     only_scores = not options or (output and options.model_fields_set <= {"rules", "vocabulary"})
     models = _models(model or ([] if only_scores else ["en"]), options or _Shared())

@@ -2,8 +2,13 @@
 
 import json
 import logging
+import os
 import random
+import signal
+import subprocess
+import sys
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -278,8 +283,6 @@ def test_a_passing_fault_is_retried(stub, fault):
 
 
 def test_a_retry_waits_as_long_as_the_server_asks(stub, monkeypatch):
-    import time
-
     from openai import _base_client
 
     waits, faults = [], [error(429, **{"retry-after": "37"})]
@@ -375,9 +378,6 @@ def test_finished_shards_are_not_asked_for_again_and_tokens_are_counted(stub, ni
 
 @pytest.mark.thorough
 def test_after_a_kill_the_command_does_not_ask_for_finished_shards_again(stub, tmp_path):
-    import subprocess
-    import sys
-
     lines = toy.numbered(range(6))
     source = toy.write_lines(tmp_path / "in.txt", lines)
     command = [sys.executable, "-m", "simp_core", "simplify", source, tmp_path / "out", "--shard-rows", "2"]
@@ -392,15 +392,11 @@ def test_after_a_kill_the_command_does_not_ask_for_finished_shards_again(stub, t
         return None
 
     stub.answer = answer
-    with subprocess.Popen(command) as process:
-        import psutil
-
+    with subprocess.Popen(command, start_new_session=True) as process:
         try:
             assert reached.wait(300)
         finally:
-            driver = psutil.Process(process.pid)
-            for own in [driver, *driver.children(recursive=True)]:
-                own.kill()
+            os.killpg(process.pid, signal.SIGKILL)
             killed.set()
     stub.asked()
     stub.answer = simplified
