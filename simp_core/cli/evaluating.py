@@ -77,9 +77,7 @@ def evaluate(
     models = _models(model or ([] if only_scores else ["en"]), options or _Shared())
     if not output and not models:
         raise InputError("give --output files, or --model")
-    refuse_overwriting(
-        report, [source, *references, *(output or []), vocabulary, rules, options and options.prompt]
-    )
+    refuse_overwriting(report, [source, *references, *(output or []), vocabulary, rules, prompt])
     test_set = TestSet.read(source, references, language)
     outputs = {name: test_set.read_output(path) for name, path in name_files(output or []).items()}
     words, table = None, read_rules(rules) if rules else None
