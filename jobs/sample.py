@@ -22,7 +22,9 @@ def draw(language: str, part: str, size: int, seed: str) -> list[str]:
     sets = list(prose(language)[part].values())
     if (language, part) == ("ja", "test"):
         lines = Path(os.environ["SIMP_DATA"], "matcha/matcha.comp").read_text("utf-8").splitlines()
-        sets.append([*dict.fromkeys(line[start:end] for line in lines for start, end in sentence_spans(line))])
+        sets.append(
+            [*dict.fromkeys(line[start:end] for line in lines for start, end in sentence_spans(line))]
+        )
     generator = random.Random(seed)
     fitting = [[own for own in sentences if has_usual_length(own, language)] for sentences in sets]
     shuffled = [generator.sample(sentences, len(sentences)) for sentences in fitting]

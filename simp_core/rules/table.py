@@ -80,7 +80,8 @@ class RuleTable:
     def _index(cls, rows: pa.Table) -> Self:
         phrases = (phrase for batch in rows.to_batches(_BATCH) for phrase in batch["hard"].to_pylist())
         hashes = np.fromiter(map(phrase_hash, phrases), np.uint32, len(rows))
-        weights = np.from_dlpack(rows["weight"].combine_chunks())  # `to_numpy` would import pandas.
+        # `to_numpy` would import pandas, which is slow.
+        weights = np.asarray(np.from_dlpack(rows["weight"].combine_chunks()), np.float32)
         ids = np.argsort(hashes, kind="stable")
         spaces = pc.max(pc.count_substring(rows["hard"], " ")).as_py()
         return cls(rows, hashes[ids], ids, weights, 0 if spaces is None else spaces + 1)

@@ -16,7 +16,7 @@ from simp_core.training.recipe_files import merge, read_values
 
 Value = int | float | str
 CELLS = "cells"
-_PATH_OPTIONS = ("model", "rules", "glossary", "keep", "vocabulary", "approved")
+_PATH_OPTIONS = ("model", "rules", "glossary", "keep", "vocabulary", "approved", "prompt")
 _PLACE = re.compile(r"\{(\w+)\}")
 
 
@@ -110,4 +110,6 @@ def _anchored(options: Options) -> Options:
     found = {key: path for key, path in paths.items() if path and (storage.is_file(path) or "/" in path)}
     if storage.is_folder(options.model):
         found["model"] = options.model
+    if options.endpoint:
+        found.pop("model", None)  # The server's name for its model is no path.
     return options.model_copy(update={key: storage.absolute(path) for key, path in found.items()})

@@ -101,7 +101,9 @@ class NeuralProposer(Proposer):
 
         sources = [self._source(masked, level) for _, masked in searched]
         constraints = [self._constraints(masked, guarded=attempt > 0) for _, masked in searched]
-        found = self._batcher.search(sources, max(beam_size, count), constraints, narrowing=count == 1)
+        # After a refusal, the way out may be a hypothesis that is far behind the best.
+        narrowing = count == 1 and attempt == 0
+        found = self._batcher.search(sources, max(beam_size, count), constraints, narrowing=narrowing)
         for index, hypotheses in found:
             place, masked = searched[index]
             proposals[place] = self._candidates(masked, sources[index], hypotheses)

@@ -18,9 +18,9 @@ from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model.folder import read_model
 from simp_core.options import Options
 from simp_core.pipeline.sentences import Pipeline
-from simp_core.rules.edits import apply_edits, find_edits
+from simp_core.rules.edits import apply_edits
 from simp_core.search.spelling import PENALTIES, Spelling
-from simp_core.systems.base import Editing, Proposer
+from simp_core.systems.base import Proposer, Rewording
 
 EN = get_language("en")
 
@@ -32,7 +32,7 @@ def limit(words, mode="strict"):
 def flagging(rewrite, words):
     class Fixed(Proposer):
         def propose(self, drafts, count, attempt):
-            return [[Editing(find_edits(draft.source, rewrite(draft.source)))] for draft in drafts]
+            return [[Rewording(rewrite(draft.source))] for draft in drafts]
 
     return Pipeline(Fixed(), UserLists(limit=limit(words, "prefer")))
 
