@@ -105,7 +105,11 @@ class EditJudge:
             _SETTINGS_KEY: json.dumps({"format_version": FORMAT_VERSION, **self.settings.model_dump()})
         }
         storage.write_table(
-            path, pa.table({"feature": names, "right": right, "easier": easier}, metadata=metadata)
+            path,
+            pa.table({"feature": names, "right": right, "easier": easier}, metadata=metadata),
+            compression_level=19,
+            use_dictionary=["right", "easier"],
+            column_encoding={"feature": "DELTA_BYTE_ARRAY"},  # Sorted names share long prefixes.
         )
 
 

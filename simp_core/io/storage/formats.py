@@ -58,9 +58,10 @@ def read_table(path: str) -> pa.Table:
         return pa.concat_tables(tables, promote_options="permissive") if tables else pa.table({})
 
 
-def write_table(path: str, table: pa.Table) -> None:
+def write_table(path: str, table: pa.Table, **options: object) -> None:
+    """Writes one Parquet file. The options are those of `pyarrow.parquet.write_table`."""
     buffer = io.BytesIO()
-    pq.write_table(table, buffer, compression="zstd", row_group_size=50_000)
+    pq.write_table(table, buffer, compression="zstd", row_group_size=50_000, **options)
     write_bytes(path, buffer.getvalue())
 
 
