@@ -16,14 +16,14 @@ FILES = {
     "languages/zz.py": """
 from simp_core.languages.base import Language
 
-class Shouting(Language):
+class Whispering(Language):
     code = "zz"
-    name = "Shouting"
+    name = "Whispering"
 
     def is_foreign(self, text):
-        return not text.isupper()
+        return not text.islower()
 
-LANGUAGE = Shouting()
+LANGUAGE = Whispering()
 """,
     "checks/vowels.py": """
 from simp_core.checks.base import Check
@@ -32,7 +32,7 @@ class Vowels(Check):
     name = "vowels"
 
     def refuses(self, source, output):
-        return "U" in source.text and "U" not in output.text
+        return "u" in source.text and "u" not in output.text
 """,
     "systems/clipping.py": """
 from simp_core.languages.registry import get_language
@@ -46,7 +46,7 @@ class Clipper(Proposer):
         return self
 
     def propose(self, drafts, count, attempt):
-        return [[Rewording(draft.text.replace("HUGE ", "").replace("VERY ", ""))] for draft in drafts]
+        return [[Rewording(draft.text.replace("huge ", "").replace("very ", ""))] for draft in drafts]
 
 def read(folder, options):
     return Clipper()
@@ -62,7 +62,7 @@ def test_a_toy_language_check_and_proposer_run_through_a_corpus_job(tmp_path):
     (tmp_path / "model").mkdir()
     description = {"format_version": 1, "system": "clipping", "language": "zz"}
     (tmp_path / "model/model.json").write_text(json.dumps(description))
-    toy.write_lines(tmp_path / "in.txt", ["IT IS VERY BIG.", "IT IS A HUGE CAT.", "It is very quiet."])
+    toy.write_lines(tmp_path / "in.txt", ["it is very big.", "it is a huge cat.", "It is very LOUD."])
 
     command = [sys.executable, "-m", "simp_core", "simplify", "in.txt", "out", "--model", "./model"]
     environment = os.environ | {"PYTHONPATH": str(package.parent)}
@@ -70,8 +70,8 @@ def test_a_toy_language_check_and_proposer_run_through_a_corpus_job(tmp_path):
 
     rows = pq.read_table(tmp_path / "out").to_pylist()
     assert [(row["simplified"], row["simplify_status"]) for row in rows] == [
-        ("IT IS BIG.", "simplified"),
-        ("IT IS A HUGE CAT.", "unsafe"),
-        ("It is very quiet.", "other_language"),
+        ("it is big.", "simplified"),
+        ("it is a huge cat.", "unsafe"),
+        ("It is very LOUD.", "other_language"),
     ]
     assert rows[1]["simplify_sentences"][0]["checks"] == ["vowels"]
