@@ -1,7 +1,9 @@
 """A lexicon's rules, and the edits that a language suggests for a sentence before any is judged."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple, Protocol
+
+from simp_core.errors import InputError
 
 DROP = "-"
 """The simple side of a rule that deletes padding."""
@@ -23,6 +25,18 @@ class LexiconRule(NamedTuple):
     @property
     def explains(self) -> bool:
         return self.simple[0] in "(（"
+
+    def check(self, kinds: Collection[str], flags: Collection[str]) -> None:
+        """Refuses a part of speech or a condition that the rule's language does not have."""
+        if self.kind not in kinds:
+            raise InputError(
+                f"the rule '{self}' has the part of speech '{self.kind}'; choose from {', '.join(kinds)}"
+            )
+        for condition in self.conditions:
+            if condition not in flags and not condition.startswith(("not ", "only ")):
+                raise InputError(
+                    f"the rule '{self}' has the condition '{condition}', which is no flag and no pattern"
+                )
 
     def __str__(self) -> str:
         return f"{self.hard} -> {self.simple}"

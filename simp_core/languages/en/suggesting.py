@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from simp_core.errors import InputError
 from simp_core.languages.en import forms
 from simp_core.languages.en.closed import closed_words, explained_terms
 from simp_core.languages.en.conditions import FLAGS, Place
@@ -38,7 +37,7 @@ class EnglishSuggester:
         self._tagger = load_tagger()
         self._by_first_word: defaultdict[str, list[tuple[list[str], LexiconRule]]] = defaultdict(list)
         for rule in rules:
-            _check(rule)
+            rule.check(_TAGS, FLAGS)
             hard = keys(rule.hard)
             self._by_first_word[hard[0]].append((hard, rule))
         self._starting_with = lru_cache(maxsize=100_000)(self._find_starting_with)
@@ -130,18 +129,6 @@ class EnglishSuggester:
         kind = "explain" if rule.explains else "replace"
         name = f"{rule.hard} -> {change[2].strip()}" if rule.explains else str(rule)
         return Suggestion(*change, name, kind, _context(place, rule, head, simple), measures, rule)
-
-
-def _check(rule: LexiconRule) -> None:
-    if rule.kind not in _TAGS:
-        raise InputError(
-            f"the rule '{rule}' has the part of speech '{rule.kind}'; choose from {', '.join(_TAGS)}"
-        )
-    for condition in rule.conditions:
-        if condition not in FLAGS and not condition.startswith(("not ", "only ")):
-            raise InputError(
-                f"the rule '{rule}' has the condition '{condition}', which is no flag and no pattern"
-            )
 
 
 def _head(hard: list[str], kind: str) -> int:

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from simp_core.errors import InputError
 from simp_core.languages.ja.adjectives import fit_adjective
 from simp_core.languages.ja.closed import bracketed_characters, closed_characters
 from simp_core.languages.ja.conditions import FLAGS, Place
@@ -32,7 +31,7 @@ class JapaneseSuggester:
     def __init__(self, rules: Sequence[LexiconRule]) -> None:
         self._by_hard_side: defaultdict[str, list[LexiconRule]] = defaultdict(list)
         for rule in rules:
-            _check(rule)
+            rule.check(_KINDS, FLAGS)
             self._by_hard_side[rule.hard].append(rule)
         self._beginnings = {hard[:end] for hard in self._by_hard_side for end in range(1, len(hard))}
 
@@ -85,18 +84,6 @@ class JapaneseSuggester:
             before += unit.surface
             if before not in self._beginnings or sentence[stop].start != unit.end:
                 return
-
-
-def _check(rule: LexiconRule) -> None:
-    if rule.kind not in _KINDS:
-        raise InputError(
-            f"the rule '{rule}' has the part of speech '{rule.kind}'; choose from {', '.join(_KINDS)}"
-        )
-    for condition in rule.conditions:
-        if condition not in FLAGS and not condition.startswith(("not ", "only ")):
-            raise InputError(
-                f"the rule '{rule}' has the condition '{condition}', which is no flag and no pattern"
-            )
 
 
 def _clash(first: Suggestion, second: Suggestion) -> bool:
