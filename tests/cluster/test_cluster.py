@@ -65,6 +65,7 @@ def test_a_model_from_the_object_store_is_mapped_not_copied(ray, toy_model):
     )
 
 
+@pytest.mark.thorough
 def test_rows_that_kill_their_actor_are_passed_through_and_the_rest_is_done(ray, tmp_path):
     class Deadly:
         def rewrite(self, sentences):

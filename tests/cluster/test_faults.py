@@ -154,6 +154,7 @@ def cluster(s3_server):
         yield cluster
 
 
+@pytest.mark.thorough
 def test_ray_job_submit_trains_and_simplifies_with_storage_on_s3(cluster, run, bucket, recipe_file):
     def submit(*command):
         flags = ["--address", cluster.dashboard, "--working-dir", ROOT / "jobs"]
