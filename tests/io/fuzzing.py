@@ -2,8 +2,8 @@
 
     python tests/io/fuzzing.py FOLDER CASES SECONDS READER...
 
-Each reader stops at whichever of CASES and SECONDS comes first. Case N is always the same file, and the one
-that failed stays in FOLDER.
+Each reader stops at whichever of CASES and SECONDS of CPU time comes first. Case N is always the same file,
+and the one that failed stays in FOLDER.
 """
 
 import gzip
@@ -165,9 +165,9 @@ def main(folder, cases, seconds, *readers):
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
     for reader in readers:
         name, samples, read = READERS[reader]
-        path, deadline = Path(folder, name), time.monotonic() + float(seconds)
+        path, deadline = Path(folder, name), time.process_time() + float(seconds)
         case = 0
-        while case < int(cases) and time.monotonic() < deadline:
+        while case < int(cases) and time.process_time() < deadline:
             generator = random.Random(case)
             path.write_bytes(damaged(generator.choice(samples), generator))
             # The signal of this timer ends the process, wherever it is stuck.
