@@ -405,6 +405,49 @@ def test_after_a_kill_the_command_does_not_ask_for_finished_shards_again(stub, t
     assert summary["statuses"] == {"simplified": 6}
 
 
+@pytest.mark.thorough
+def test_a_signal_ends_the_command_while_the_server_is_silent(stub):
+    reached, ended = threading.Event(), threading.Event()
+
+    def answer(_):
+        reached.set()
+        ended.wait()
+
+    stub.answer = answer
+    command = [sys.executable, "-m", "simp_core", "text", SOURCE, "--endpoint", stub.url, "--model", "large"]
+    with subprocess.Popen(command) as process:
+        try:
+            assert reached.wait(300)
+            process.terminate()
+            assert process.wait(client.TIMEOUT_SECONDS / 4) == 143
+        finally:
+            process.kill()
+            ended.set()
+
+
+def test_text_for_a_server_on_this_machine_goes_through_no_proxy(stub, monkeypatch):
+    monkeypatch.delenv("NO_PROXY")
+    monkeypatch.delenv("no_proxy", raising=False)
+    with Stub() as proxy:
+        threading.Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        simplify(stub)
+        proxy.shutdown()
+    assert (stub.asked(), proxy.asked()) == ([SOURCE], [])
+
+
+def test_an_address_that_the_library_refuses_is_named_without_its_path():
+    with pytest.raises(InputError, match=r"endpoint http://127\.0\.0\.256 cannot be used: Invalid") as raised:
+        client.Client("http://127.0.0.256/secret", "large", prompt=None)
+    assert "secret" not in str(raised.value)
+
+
+def test_a_sentence_that_is_not_valid_unicode_fails_alone(stub):
+    broken = "The tenant purchased an automobile \ud83d for the family."
+    results = Simplifier.load("large", endpoint=stub.url).simplify([broken, SOURCE])
+    assert [(r.text, r.status) for r in results] == [(broken, Status.FAILED), (SIMPLE, Status.SIMPLIFIED)]
+
+
 def test_no_key_is_stored_or_logged(stub, night, tmp_path, caplog):
     caplog.set_level(logging.DEBUG, "simp_core")
     lines = toy.numbered(range(2))

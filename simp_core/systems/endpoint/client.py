@@ -3,9 +3,11 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from ipaddress import ip_address
+from multiprocessing.pool import ThreadPool
 from threading import Event, Lock
 from typing import Any, NamedTuple, cast
+from urllib.parse import urlsplit
 
 import openai
 from pydantic import BaseModel, Field, ValidationError
@@ -59,14 +61,12 @@ class Client:
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError(f"{KEY_VARIABLE} holds a line break or another character that no key has")
-        self._openai = openai.OpenAI(
-            base_url=url,
-            api_key=self._key or "none",
-            max_retries=RETRIES,
-            timeout=openai.Timeout(TIMEOUT_SECONDS, connect=10),
-            # A redirect would send the text to an address that the user did not give.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
-        )
+        try:
+            self._openai = _library_client(url, self._key)
+        except Exception as error:
+            # The errors for a bad host name, proxy or certificate file share no narrower class.
+            cause = self._without_secrets(error)
+            raise InputError(f"the endpoint {origin_of(url)} cannot be used: {cause}") from None
         self._usage: Counter[str] = Counter()
         self._lock = Lock()
 
@@ -83,11 +83,9 @@ class Client:
                 stopped.set()
                 raise
 
-        pool = ThreadPoolExecutor(REQUESTS_AT_ONCE)
-        try:
-            return list(pool.map(ask_one, questions))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        # Python would wait at exit for an executor's threads, and so for every retry of a silent server.
+        with ThreadPool(REQUESTS_AT_ONCE) as pool:
+            return list(pool.imap(ask_one, questions))
 
     def take_usage(self) -> dict[str, int]:
         with self._lock:
@@ -123,6 +121,8 @@ class Client:
             return self._failure("did not answer in time")
         except openai.APIConnectionError:
             return self._failure("cannot be reached")
+        except UnicodeEncodeError:
+            return self._failure("cannot be sent text that is not valid Unicode")
         except ValidationError:
             return self._failure("sent something that is no chat completion")
         with self._lock:
@@ -140,3 +140,23 @@ class Client:
         for secret in filter(None, [self._key, *parts]):
             message = message.replace(secret, "***")
         return " ".join(message.split())[:_LONGEST_CAUSE]
+
+
+def _library_client(url: str, key: str) -> openai.OpenAI:
+    """No redirect takes the text to another address, and no proxy takes local text off the machine."""
+    direct = {origin_of(url): None} if _is_this_machine(urlsplit(url).hostname or "") else {}
+    return openai.OpenAI(
+        base_url=url,
+        api_key=key or "none",
+        max_retries=RETRIES,
+        timeout=openai.Timeout(TIMEOUT_SECONDS, connect=10),
+        http_client=openai.DefaultHttpxClient(follow_redirects=False, mounts=direct),
+    )
+
+
+def _is_this_machine(host: str) -> bool:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified

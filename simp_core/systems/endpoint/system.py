@@ -35,7 +35,7 @@ class Endpoint:
     @classmethod
     def read(cls, url: str, options: Options) -> Self:
         if find_spec("openai") is None:
-            raise InputError("--endpoint needs the openai library: pip install 'simp-core[endpoint]'")
+            raise InputError("--endpoint needs the openai library: install simp with its extra 'endpoint'")
         prompt = Prompt.read(options.prompt, options.level)
         lexicons = {code: read_lexicon(path) for code, path in _lexicon_paths().items()}
         return cls(url, options.model, prompt, lexicons, read_rules(options.rules) if options.rules else None)
