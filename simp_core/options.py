@@ -38,6 +38,7 @@ def describe_faults(error: ValidationError) -> str:
     for fault in error.errors():
         key = ".".join(str(part) for part in fault["loc"])
         message = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"]
+        message = message.removeprefix("Value error, ")
         faults.append(f"{key}: {message}" if key else message)
     return "; ".join(faults)
 

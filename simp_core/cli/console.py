@@ -16,7 +16,8 @@ from rich.progress import MofNCompleteColumn, Progress
 from simp_core.errors import InputError
 from simp_core.options import Options
 
-Files = Annotated[list[str], Parameter(consume_multiple=True)]
+# A flag of this type takes one file or more.
+Files = Annotated[list[str], Parameter(consume_multiple=1)]
 OptionFlags = Annotated[Options, Parameter(name="*", negative_bool="no-")]
 Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 Share = Annotated[float, Parameter(validator=validators.Number(gte=0, lte=1))]

@@ -70,16 +70,19 @@ def evaluate(
     from simp_core.metrics.meaning import EntailmentModel
     from simp_core.rules.importing import read_rules
 
-    rules, vocabulary = (options.rules, options.vocabulary) if options else (None, None)
-    prompt = options.prompt if options else None
+    shared = options or _Shared()
+    rules, vocabulary = shared.rules, shared.vocabulary
     # Beside --output alone, these two only choose what is scored.
     only_scores = not options or (output and options.model_fields_set <= {"rules", "vocabulary"})
-    models = _models(model or ([] if only_scores else ["en"]), options or _Shared())
+    models = _models(model or ([] if only_scores else ["en"]), shared)
     if not output and not models:
         raise InputError("give --output files, or --model")
-    refuse_overwriting(report, [source, *references, *(output or []), vocabulary, rules, prompt])
+    lists = [rules, vocabulary, shared.glossary, shared.keep, shared.approved, shared.prompt]
+    refuse_overwriting(report, [source, *references, *(output or []), *lists])
     test_set = TestSet.read(source, references, language)
     outputs = {name: test_set.read_output(path) for name, path in name_files(output or []).items()}
+    if taken := [name for name in map(_name, models) if name in outputs]:
+        raise InputError(f"'{taken[0]}' names both a --model and an --output file; rename the file")
     words, table = None, read_rules(rules) if rules else None
     if vocabulary == "core":
         from simp_core.loading import read_vocabulary
@@ -126,6 +129,10 @@ def _models(names: Sequence[str], shared: Options) -> list[Options]:
     return models
 
 
+def _name(options: Options) -> str:
+    return f"simp {options.model}"
+
+
 def _is_local(name: str) -> bool:
     """A folder with a mistake in it is still local, so that the mistake is reported."""
     from simp_core.io import storage
@@ -146,7 +153,7 @@ def _run(models: Sequence[Options], test_set: "TestSet") -> tuple[dict[str, list
     for options in models:
         loaded = Loaded.read(options)
         results = Simplifier(loaded.rewriter(), Layout.of(options)).simplify(test_set.sources)
-        outputs[f"simp {options.model}"] = [result.text or "" for result in results]
+        outputs[_name(options)] = [result.text or "" for result in results]
         rules = loaded.system.rules if rules is None else rules
     return outputs, rules
 

@@ -107,9 +107,9 @@ def _fail(message: str, code: int) -> int:
 
 
 def main() -> None:
-    # A scheduler may set no locale, and input is read as UTF-8 too.
+    # A scheduler may set no locale, and input is read as UTF-8 too. Other bytes in an argument come through.
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     # Imports make many objects that all stay, and collecting among them slows the start.
     gc.set_threshold(200_000)
     code = run(sys.argv[1:])

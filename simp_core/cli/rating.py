@@ -33,8 +33,10 @@ def export(
     from simp_core.evaluation.testset import TestSet
     from simp_core.io import storage
 
+    if storage.real(sheet) == storage.real(key):
+        raise InputError(f"{sheet}: is both the sheet and the key; give each a name of its own")
     for path in (sheet, key):
-        if storage.is_file(path) or storage.real(sheet) == storage.real(key):
+        if storage.is_file(path):
             raise InputError(f"{path}: exists already, and ratings could be lost; choose another name")
     test_set = TestSet.read(source, [source])
     outputs = {name: test_set.read_output(path) for name, path in name_files(output).items()}

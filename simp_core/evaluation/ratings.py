@@ -71,6 +71,8 @@ def score_sheets(key_path: str, sheets: Sequence[str]) -> dict[str, Any]:
     """Each sheet is one rater's. Empty cells are left out."""
     key = storage.read_json(key_path)
     storage.check_version(key_path, key.get("format_version"), FORMAT_VERSION)
+    if not key.keys() >= {"systems", "items"}:
+        raise InputError(f"{key_path}: is not a key that `simp ratings export` wrote")
     if "unchanged" in key:
         return verdicts.score_verdicts(key, sheets)
     ratings: dict[str, dict[str, list[int]]] = {criterion: defaultdict(list) for criterion in CRITERIA}
@@ -79,12 +81,8 @@ def score_sheets(key_path: str, sheets: Sequence[str]) -> dict[str, Any]:
             ratings[criterion][item].append(rating)
 
     def summary(system: str, criterion: str) -> dict[str, Any]:
-        given = [
-            r
-            for item, rs in ratings[criterion].items()
-            if system in key["items"][item]["systems"]
-            for r in rs
-        ]
+        items = [item for item in ratings[criterion] if system in key["items"][item]["systems"]]
+        given = [rating for item in items for rating in ratings[criterion][item]]
         if not given:
             return {"ratings": 0, "mean": None, "mode": None, "median": None}
         mode, median = min(statistics.multimode(given)), statistics.median(given)

@@ -17,7 +17,7 @@ from simp_core.training.recipe_files import merge, read_values
 
 class PairsFile(Settings):
     path: str
-    weight: float = Field(default=1.0, gt=0)
+    weight: float = Field(default=1.0, gt=0, allow_inf_nan=False)
     """How many times an epoch shows each pair; 0.5 draws another half each epoch."""
 
 

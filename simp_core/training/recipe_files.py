@@ -47,7 +47,7 @@ def merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 def _parse_yaml(text: str, where: str) -> Any:
     try:
         return yaml.safe_load(text)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError) as error:  # The second is for a date that does not exist.
         raise InputError(f"{where}: not valid YAML: {error}") from None
 
 

@@ -2,6 +2,7 @@ import io
 import signal
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,6 +10,7 @@ import pytest
 import toy
 
 from simp_core import Simplifier
+from simp_core.cli import main
 
 
 def test_help_imports_neither_torch_nor_ray():
@@ -94,3 +96,24 @@ def test_a_signal_ends_a_command_with_one_line(simp, monkeypatch, number, expect
     finally:
         signal.signal(signal.SIGINT, earlier)
     assert signal.getsignal(signal.SIGTERM) == handler
+
+
+def test_a_flag_without_its_files_is_refused(simp, tmp_path):
+    pairs = toy.write_lines(tmp_path / "pairs.tsv", map("\t".join, toy.PAIRS[:2]))
+    code, _, error = simp("prepare", pairs, "--held-out", "--output", tmp_path / "pairs.parquet")
+    assert code == 2
+    assert "--held-out" in error
+
+
+def test_a_refused_option_is_explained_in_simps_own_words(simp):
+    assert simp("text", "A text.", "--prompt", "prompt.txt") == (2, "", "simp: --prompt needs --endpoint\n")
+
+
+def test_bytes_of_an_argument_that_are_not_utf8_come_through(monkeypatch):
+    output = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", errors="strict")
+    monkeypatch.setattr("sys.stdout", output)
+    monkeypatch.setattr("sys.argv", ["simp", "text", "The caf\udce9 is open.", "--model", "copy"])
+    monkeypatch.setattr(main, "gc", Mock())
+    with pytest.raises(SystemExit, match="0"):
+        main.main()
+    assert output.buffer.getvalue() == b"The caf\xe9 is open.\n"

@@ -95,6 +95,7 @@ def test_only_line_ends_end_a_line(evaluate):
         ({"outputs": [b"\xef\xbb\xbfa\ncaf\xc3\xa9\x81\xff\x81\nc"]}, "out0, line 2: not UTF-8"),
         ({"sources": b""}, "source: is empty"),
         ({"sources": ["会议推迟到下周。"] * 3}, "is not Japanese"),
+        ({"references": []}, "--references"),
         ({"outputs": []}, "give --output files, or --model"),
     ],
 )
@@ -162,3 +163,15 @@ def test_a_model_is_run_with_the_markup_that_is_given(evaluate, tmp_path):
     flags, files = ["--model", "copy", "--glossary", glossary], {"sources": sources, "references": [sources]}
     assert evaluate(*flags, "--markup", "html", **files, outputs=[])["copied"] == 100
     assert evaluate(*flags, "--markup", "text", **files, outputs=[])["copied"] < 100
+
+
+@pytest.mark.parametrize("flag", ["--glossary", "--keep", "--approved", "--rules", "--vocabulary"])
+def test_a_report_never_replaces_a_list(evaluate, tmp_path, flag):
+    path = toy.write_lines(tmp_path / "list.csv", ["source,approved", "purchase,buy"])
+    assert "is also an input" in evaluate("--model", "copy", flag, path, "--report", path)
+    assert (tmp_path / "list.csv").read_text() == "source,approved\npurchase,buy\n"
+
+
+def test_a_file_with_the_name_of_a_model_does_not_take_its_place(evaluate, tmp_path):
+    path = toy.write_lines(tmp_path / "simp copy.txt", OUTPUTS)
+    assert "rename the file" in evaluate("--model", "copy", "--output", path)

@@ -85,3 +85,13 @@ def test_alpha_by_hand():
         {"alpha": 1 - (17 / 6) / 6, "exact": 100 / 3}
     )
     assert agreement([[3], [4]]) == {"alpha": None, "exact": None}
+
+
+def test_another_file_of_simp_is_not_taken_for_the_key(simp, tmp_path):
+    key = toy.write_lines(tmp_path / "model.json", ['{"format_version": 1, "system": "copy"}'])
+    code, _, error = simp("ratings", "score", "sheet.xlsx", "--key", key)
+    assert (code, error) == (2, f"simp: {key}: is not a key that `simp ratings export` wrote\n")
+
+
+def test_the_sheet_and_the_key_need_a_name_each(export):
+    assert "is both the sheet and the key" in export("key.json")[2]

@@ -174,6 +174,8 @@ def test_an_epoch_shows_each_file_as_often_as_its_weight_says(tmp_path, monkeypa
         ("stepz=3", "stepz: unknown key"),
         ("steps=many", "steps: Input should be a valid integer"),
         ("steps", "write it as key=value"),
+        ("output=2024-13-01", "not valid YAML: month"),
+        ("pairs=[{path: pairs.tsv, weight: .inf}]", "weight: Input should be a finite number"),
         ("pairs=missing.tsv", "missing.tsv: no such file"),
         ("model.memory.layer=9", "the decoder has 2 layers"),
         ("model.backbone.name=/no/folder", "no such folder"),
