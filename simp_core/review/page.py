@@ -6,6 +6,7 @@ from importlib import resources
 from typing import Any
 
 from simp_core.corpus.finished import FinishedRun
+from simp_core.corpus.overwriting import RunFiles
 from simp_core.io import storage
 from simp_core.io.pages import write_page
 from simp_core.review.cards import read_cards
@@ -21,6 +22,7 @@ _SCRIPTS = ("work.js", "downloads.js", "sentences.js", "view.js", "controls.js")
 
 def write_review_page(path: str, run: FinishedRun, *, since_last: bool = False) -> dict[str, Any]:
     """Writes the page, and gives the length of the queue and how much of it the page holds."""
+    RunFiles(run).check_file(path)
     earlier = Earlier.read(run)
     language = language_of_run(run)
     top, queued = rank(run, MOST_SENTENCES, earlier.answered, since_last=since_last)

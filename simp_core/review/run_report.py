@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from simp_core.corpus.finished import FinishedRun
+from simp_core.corpus.overwriting import RunFiles
 from simp_core.io.pages import Bar, label, write_page
 from simp_core.review.figures import CONFIDENCES, FEWEST_WORDS, GRADES, Figures
 from simp_core.review.sampling import language_of_run, sample_texts
@@ -17,6 +18,7 @@ _MOST_RULES = 10
 
 def write_run_report(path: str, run: FinishedRun) -> dict[str, Any]:
     """Writes the page, and gives its headline figures. All counts of the whole run are the run's own."""
+    RunFiles(run).check_file(path)
     language = language_of_run(run)
     figures = Figures(language)
     for _, texts in groupby(sample_texts(run, SENTENCES_READ), key=lambda text: text.number):

@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import json
+import shutil
 from pathlib import Path
 
 import openpyxl
@@ -96,6 +97,64 @@ def test_a_path_that_is_not_a_new_file_below_the_destination_is_refused_first(tm
         export_run(output, f"{tmp_path}/easy")
     assert not (tmp_path / "easy/a.md").exists()
     assert not (tmp_path / "b.md").exists()
+
+
+@pytest.mark.parametrize(("name", "destination"), [("a.md", "site"), ("a.csv", "site/a.csv")])
+def test_an_input_that_was_given_as_a_glob_is_never_written_over(folder, name, destination):
+    storage.write_bytes(f"{folder}/site/{name}", b"text\nWe purchased it.\n")
+    before = toy.contents(f"{folder}/site")
+    toy.run_job(f"{folder}/site/**/*{name[1:]}", f"{folder}/out")
+    with pytest.raises(SimpError, match="would write into the run's input"):
+        export_run(f"{folder}/out", f"{folder}/{destination}")
+    assert toy.contents(f"{folder}/site") == before
+    assert export_run(f"{folder}/out", f"{folder}/site/beside.jsonl")["rows"] == 1
+
+
+def test_the_runs_lists_are_never_written_over(tmp_path, simp, monkeypatch):
+    monkeypatch.setattr("simp_core.cluster.simplify.RayScheduler", lambda *_, **__: toy.InProcess())
+    source = toy.write_lines(tmp_path / "in.txt", ["We won."])
+    approved = toy.write_lines(tmp_path / "approved.csv", ["source,approved", "We won.,We did."])
+    assert simp("simplify", source, tmp_path / "out", "--model", "copy", "--approved", approved)[0] == 0
+    with pytest.raises(SimpError, match="the run's --approved file"):
+        export_run(f"{tmp_path}/out", approved)
+
+
+@pytest.mark.parametrize(
+    ("paths", "message"),
+    [(["a", "a/b"], "clashes"), (["a/b", "a"], "clashes"), (["a", "out/a.md"], "the run's output")],
+)
+def test_a_tree_whose_paths_clash_or_lead_into_the_output_is_refused_first(tmp_path, paths, message):
+    output = run(tmp_path, path=paths, text=["Go.", "Stay."])
+    with pytest.raises(SimpError, match=f"row 2: the path .*{message}"):
+        export_run(output, str(tmp_path))
+    assert not (tmp_path / "a").exists()
+
+
+def test_a_tree_is_refused_where_its_column_of_encodings_holds_none(tmp_path):
+    with pytest.raises(SimpError, match="holds 5, which is not an encoding"):
+        export_run(run(tmp_path, path=["a.md"], text=["Go."], encoding=[5]), f"{tmp_path}/easy")
+
+
+def test_dates_past_pythons_last_year_are_written_as_text_wherever_they_lie(tmp_path):
+    day = pa.array([3_000_000], pa.date32())
+    kinds = {"list": pa.list_(day.type), "struct": pa.struct({"on": day.type})}
+    values = {"list": [3_000_000], "struct": {"on": 3_000_000}, "map": [("on", 3_000_000)]}
+    kinds["map"] = pa.map_(pa.string(), day.type)
+    nested = {name: pa.array([values[name]], kind) for name, kind in kinds.items()}
+    export_run(run(tmp_path, text=["Go."], day=day, **nested), f"{tmp_path}/all.jsonl")
+    row, far = json.loads((tmp_path / "all.jsonl").read_text()), "10183-09-21"
+    assert [row[name] for name in ("day", *nested)] == [far, [far], {"on": far}, [["on", far]]]
+
+
+def test_no_cell_of_a_csv_but_a_number_starts_like_a_formula(tmp_path):
+    export_run(run(tmp_path, text=["＝SUM(A1)"], raw=[b"\xf8a"], small=[-1e-9]), f"{tmp_path}/all.csv")
+    [row] = read_csv(f"{tmp_path}/all.csv")
+    assert [row[name] for name in ("text", "raw", "small")] == ["'＝SUM(A1)", "'+GE=", "-1e-09"]
+
+
+def test_an_output_of_the_first_release_is_exported_when_its_manifest_is_cut_off(tmp_path):
+    (shutil.copytree(STORED, tmp_path / "out") / "_manifest.json").write_text("")
+    assert export_run(f"{tmp_path}/out", f"{tmp_path}/all.csv")["rows"] == 8
 
 
 def test_several_columns_are_exported_side_by_side(tmp_path, simp, monkeypatch):

@@ -7,6 +7,7 @@ import tracemalloc
 from collections import Counter
 
 import pytest
+import toy
 from nights import VERSION_1, data_of, night
 
 from simp_core.corpus.finished import FinishedRun
@@ -210,3 +211,15 @@ def test_the_page_never_replaces_a_file_of_the_run(simp, tmp_path):
         assert "is also an input" in simp("review", tmp_path / "out", "--page", path)[2]
     assert "would break" in simp("review", tmp_path / "out", "--page", tmp_path / "out/page.html")[2]
     assert "not an output" in simp("review", tmp_path / "else", "--page", tmp_path / "page.html")[2]
+
+
+@pytest.mark.parametrize(("command", "flag"), [("review", "--page"), ("report", "--report")])
+def test_a_page_never_replaces_one_of_the_site_that_was_simplified(simp, tmp_path, command, flag):
+    (tmp_path / "site").mkdir()
+    page = toy.write_lines(tmp_path / "site/index.html", ["<p>We purchased it.</p>"])
+    toy.run_job(tmp_path / "site", tmp_path / "out")
+    before = toy.contents(tmp_path / "site")
+    assert simp(command, tmp_path / "out", flag, page)[0] == 2
+    assert toy.contents(tmp_path / "site") == before
+    (tmp_path / "pages").mkdir()
+    assert "is a folder" in simp(command, tmp_path / "out", flag, tmp_path / "pages")[2]

@@ -7,7 +7,6 @@ from simp_core.corpus.export.tables import WRITERS, write_table
 from simp_core.corpus.export.tree import write_tree
 from simp_core.corpus.finished import FinishedRun
 from simp_core.errors import InputError
-from simp_core.io import storage
 
 _OTHER_FILES = (".gz", ".htm", ".html", ".json", ".md", ".ods", ".parquet", ".xls", ".zip", ".zst")
 
@@ -15,9 +14,6 @@ _OTHER_FILES = (".gz", ".htm", ".html", ".json", ".md", ".ods", ".parquet", ".xl
 def export_run(output: str, destination: str) -> dict[str, Any]:
     """The name of the destination chooses the format. Gives what was written."""
     run = FinishedRun(output)
-    for role, path in (("output", output), ("input", run.manifest["input"])):
-        if f"{storage.real(destination)}/".startswith(f"{storage.real(path)}/"):
-            raise InputError(f"{destination}: would write into the run's {role}; choose another place")
     suffix = PurePosixPath(destination).suffix.lower()
     if suffix in _OTHER_FILES:
         raise InputError(f"{destination}: name a folder, or a file that ends in {', '.join(WRITERS)}")

@@ -1,34 +1,18 @@
 """A file that is written as a stream, locally or on S3, and appears only when it is whole."""
 
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import BinaryIO
 
-from simp_core.errors import InputError, JobError
+from simp_core.errors import JobError
 from simp_core.io import storage
+from simp_core.io.storage import local
 
 
 @contextmanager
 def streamed(path: str) -> Iterator[BinaryIO]:
-    with (_on_s3 if storage.is_remote(path) else _on_disk)(storage.absolute(path)) as file:
+    with (_on_s3 if storage.is_remote(path) else local.replacing)(storage.absolute(path)) as file:
         yield file
-
-
-@contextmanager
-def _on_disk(path: str) -> Iterator[BinaryIO]:
-    target = Path(path)
-    if target.is_dir():
-        raise InputError(f"{path}: is a folder; choose another name")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{uuid.uuid4().hex}{storage.PARTIAL}")
-    try:
-        with partial.open("wb") as file:
-            yield file
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 @contextmanager

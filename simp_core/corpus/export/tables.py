@@ -8,6 +8,8 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
 from functools import partial
 from typing import Any, BinaryIO
 
@@ -17,6 +19,7 @@ from openpyxl.cell import Cell, WriteOnlyCell
 
 from simp_core.corpus.export.destination import streamed
 from simp_core.corpus.finished import FinishedRun
+from simp_core.corpus.overwriting import RunFiles
 from simp_core.errors import InputError
 
 Rows = Iterator[Sequence[Any]]
@@ -25,13 +28,14 @@ MOST_SHEET_ROWS, LONGEST_CELL = 1_048_575, 32_767
 _BATCH_ROWS = 1000
 # A spreadsheet keeps fifteen digits of a number.
 _LARGEST_NUMBER = 10**15
-_FORMULA = re.compile(r"\s*[=+\-@]")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)*%?")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[\dA-Fa-f]{4}_)")
 
 
 def write_table(run: FinishedRun, path: str, suffix: str) -> dict[str, int]:
     """Cells cannot hold lists, so only JSON Lines has the edits and the sentences."""
+    RunFiles(run).check_file(path)
     writer = WRITERS[suffix]
     lists = {name for column in run.columns for name in (column.edits, column.sentences)}
     names = [name for name in run.schema.names if writer is _json_lines or name not in lists]
@@ -60,9 +64,21 @@ def _rows(run: FinishedRun, names: Sequence[str]) -> Rows:
 
 
 def _values(column: pa.Array) -> list[Any]:
-    """Python's own dates lack nanoseconds and far years, so Arrow writes timestamps."""
-    is_timestamp = pa.types.is_timestamp(column.type)
-    return list((column.cast(pa.string()) if is_timestamp else column).to_pylist())
+    """Python's own dates lack nanoseconds and far years, so Arrow writes timestamps and any far date."""
+    if not pa.types.is_timestamp(column.type):
+        with suppress(OverflowError):
+            return list(column.to_pylist())
+    return list(column.cast(_with_times_as_text(column.type)).to_pylist())
+
+
+def _with_times_as_text(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_struct(kind):
+        return pa.struct(field.with_type(_with_times_as_text(field.type)) for field in kind)
+    if pa.types.is_map(kind):
+        return pa.map_(_with_times_as_text(kind.key_type), _with_times_as_text(kind.item_type))
+    if pa.types.is_nested(kind):
+        return pa.large_list(_with_times_as_text(kind.value_type))
+    return pa.string() if pa.types.is_temporal(kind) else kind
 
 
 def _lines(file: BinaryIO, names: Sequence[str], rows: Rows) -> None:
@@ -104,8 +120,9 @@ def _delimited(delimiter: str, file: BinaryIO, names: Sequence[str], rows: Rows)
 
 def _inert(value: Any) -> str:
     """CSV has no cell types, so only an apostrophe keeps a spreadsheet from running a text."""
-    is_formula = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
-    return f"'{value}" if is_formula else _text(value)
+    text = _text(value)
+    is_number = isinstance(value, int | float | Decimal) or _NUMBER.fullmatch(text)
+    return f"'{text}" if _FORMULA.match(text) and not is_number else text
 
 
 def _workbook(file: BinaryIO, names: Sequence[str], rows: Rows) -> None:

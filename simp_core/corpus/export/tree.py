@@ -1,10 +1,12 @@
 """Writes each row of a run as a file, under the path with which it came in."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import Any
 
 from simp_core.corpus.export.tables import WRITERS
 from simp_core.corpus.finished import FinishedRun
+from simp_core.corpus.overwriting import RunFiles
 from simp_core.corpus.readers.document import ENCODING, PATH
 from simp_core.corpus.tasks import in_threads
 from simp_core.errors import InputError
@@ -27,9 +29,11 @@ def write_tree(run: FinishedRun, folder: str) -> dict[str, int]:
     def write(row: dict[str, Any]) -> None:
         path, encoding = storage.join(folder, row[PATH]), row.get(ENCODING) or "utf-8"
         try:
-            content = (row[simplified] or "").encode(encoding, "xmlcharrefreplace")
+            content = (row[simplified] or "").encode(str(encoding), "xmlcharrefreplace")
         except LookupError:
-            raise InputError(f"{path}: its column '{ENCODING}' holds {encoding!r}, which is none") from None
+            raise InputError(
+                f"{path}: its column '{ENCODING}' holds {encoding!r}, which is not an encoding"
+            ) from None
         storage.write_bytes(path, content)
 
     for shard in run.shards:
@@ -38,8 +42,9 @@ def write_tree(run: FinishedRun, folder: str) -> dict[str, int]:
 
 
 def _check_paths(run: FinishedRun, folder: str) -> None:
-    root, source = storage.real(folder), storage.real(run.manifest["input"])
-    seen: set[str] = set()
+    root, run_files = storage.real(folder), RunFiles(run)
+    files: set[str] = set()
+    folders: set[str] = set()
     for number, path in enumerate(_paths(run), 1):
         where = f"{run.folder}, row {number}: the path {path!r}"
         if not isinstance(path, str) or "\0" in path or {"", ".", ".."} & set(path.split("/")):
@@ -47,11 +52,13 @@ def _check_paths(run: FinishedRun, folder: str) -> None:
         target = storage.real(storage.join(folder, path))
         if not target.startswith(f"{root.rstrip('/')}/"):
             raise InputError(f"{where} leads out of {folder} through a link; choose another folder")
-        if f"{target}/".startswith(f"{source}/"):
-            raise InputError(f"{where} would be written over the run's input; choose another folder")
-        if path in seen:
-            raise InputError(f"{where} is also that of an earlier row; export to a table instead")
-        seen.add(path)
+        if role := run_files.role_of(target):
+            raise InputError(f"{where} would write into the run's {role}; choose another folder")
+        parents = set(map(str, PurePosixPath(path).parents))
+        if path in files or path in folders or parents & files:
+            raise InputError(f"{where} clashes with that of an earlier row; export to a table instead")
+        files.add(path)
+        folders |= parents
 
 
 def _paths(run: FinishedRun) -> Iterator[object]:

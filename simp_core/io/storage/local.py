@@ -51,12 +51,19 @@ def read(path: str) -> bytes:
 
 
 def write(path: str, content: bytes, check: Callable[[], None]) -> None:
+    with replacing(path, check) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: str, check: Callable[[], None] = lambda: None) -> Iterator[BinaryIO]:
+    """Gives a file that takes the place of `path` once it is whole, unless `check` raises."""
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{uuid.uuid4().hex}{PARTIAL}")
     try:
         with partial.open("wb") as file:
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         check()

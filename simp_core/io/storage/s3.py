@@ -203,6 +203,7 @@ def write(path: str, content: bytes, check: Callable[[], None]) -> None:
 def snapshot(path: str) -> Snapshot:
     def send(client: Any) -> Snapshot:
         found = client.get_object(**_address(path))
+        # Some servers send the date twice, and the two are then joined by a comma.
         now = parsedate_to_datetime(found["ResponseMetadata"]["HTTPHeaders"]["date"].split(", ")[1])
         return Snapshot(found["Body"].read(), found["ETag"], (now - found["LastModified"]).total_seconds())
 
