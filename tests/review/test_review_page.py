@@ -216,6 +216,13 @@ def test_japanese_is_marked_as_such_and_an_input_method_keeps_its_enter(review, 
     assert [sentence.text for sentence in sentences_of(run)] == ["本を　買いました。"]
 
 
+def test_a_japanese_term_is_kept_beside_a_digit_or_a_latin_letter(review, tmp_path):
+    night(tmp_path, ["私はPDF書籍2冊を購入した。"])
+    page = review()
+    page.get_by_role("button", name="Always keep “書籍”").click()
+    expect(page.locator("#output")).to_have_text("私はPDF書籍2冊を買った。")
+
+
 def test_keys_do_nothing_when_they_are_held_down_or_switched_off(review, tmp_path):
     night(tmp_path, PAGES, id_column="slug")
     page = review()

@@ -11,11 +11,12 @@ function textWithout(card, rejected) {
   return tidy(parts.join("") + card.tail);
 }
 
-/** Finds a term as `--keep` does: in any letter case, and as whole words where they are in Latin letters. */
+/** Finds a term as `--keep` does: in any letter case, and as whole words unless it is Japanese. */
 function spansOf(term, text) {
   const letter = "[A-Za-zÀ-ɏ0-9]";
   const literal = term.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-  const pattern = new RegExp(`(?<!${letter})${literal}(?!${letter})`, "gi");
+  const isJapanese = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u.test(term);
+  const pattern = new RegExp(isJapanese ? literal : `(?<!${letter})${literal}(?!${letter})`, "gi");
   return [...text.matchAll(pattern)].map((match) => [match.index, match.index + match[0].length]);
 }
 
