@@ -50,7 +50,7 @@ def _run(
     on_progress: Callable[[int], None],
 ) -> list[Any]:
     """An item that fails does not stop the others."""
-    task = _call.options(num_cpus=allocation.cpus, num_gpus=allocation.gpus)
+    task = _task(allocation)
     wait, waiting = Wait(allocation), list(enumerate(items))
     if waiting:
         wait.until_placed()
@@ -76,7 +76,14 @@ def _run(
     return [results[index] for index in range(len(items))]
 
 
-@ray.remote
+def _task(allocation: Allocation) -> Any:
+    """Ray gives each call a new process only if the GPUs are named here, and not through `options`.
+
+    A process that was used again would stay on its first GPU, whichever one Ray gave it next.
+    """
+    return ray.remote(num_cpus=allocation.cpus, num_gpus=allocation.gpus)(_call)
+
+
 def _call(function: Callable[[Any], Any], item: Any, allocation: Allocation) -> Any:
     take_up_device(allocation)
     try:

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from simp_core.errors import JobError, SimpError
@@ -47,13 +48,19 @@ class Isolator:
                 results[place] = self._fail(sentences[place], "it killed its actor")
         for group in self._groups(sentences):
             self._blame(group)
-            try:
+            with self.noting_a_stop():
                 rewrites = self._bisect(rewriter, [sentences[place] for place in group])
-            except SimpError as error:
-                self._blame([], stopped_by=str(error))
-                raise
             results.update(zip(group, rewrites, strict=True))
         return [results[place] for place in range(len(sentences))]
+
+    @contextmanager
+    def noting_a_stop(self) -> Iterator[None]:
+        """Blames no sentence for a SimpError, and keeps its message in case this was the last attempt."""
+        try:
+            yield
+        except SimpError as error:
+            self._blame([], stopped_by=str(error))
+            raise
 
     def _groups(self, sentences: Sequence[str]) -> Iterator[list[int]]:
         by_length = sorted(range(len(sentences)), key=lambda place: len(sentences[place]))

@@ -38,8 +38,11 @@ class ShardTask(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """With a message for each file that was `unreadable`, the first cause of a failed row, and the first
-    text file whose lines look `wrapped`."""
+    """What became of a shard.
+
+    `unreadable` has a message for each file that could not be read. `failure` is the first cause of a failed
+    row, and `wrapped` the first text file whose lines look hard-wrapped.
+    """
 
     counts: Counts
     unreadable: list[str]
@@ -107,7 +110,8 @@ class Worker:
     def _decode(self, isolator: Isolator, task: ShardTask, sentences: list[str]) -> list[Answer]:
         """If the rewriter stops the attempt, what it has decoded is saved for the next run."""
         work = self._work
-        recording = _Recording(self._rewriter(), work.recorder)
+        with isolator.noting_a_stop():
+            recording = _Recording(self._rewriter(), work.recorder)
         try:
             results = isolator.rewrite(recording, sentences)
         except SimpError:

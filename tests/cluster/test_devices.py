@@ -1,3 +1,4 @@
+import contextlib
 import os
 
 import pyarrow.parquet as pq
@@ -64,6 +65,27 @@ def test_a_batch_too_large_for_the_gpu_is_halved_and_another_error_is_the_senten
 def test_a_cuda_fault_while_loading_is_a_device_error():
     with pytest.raises(DeviceError):
         OnDevice(lambda: Failing(FAULTS[-1]).rewrite(SENTENCES))
+
+
+def test_a_gpu_on_which_the_model_never_loads_is_named(tmp_path):
+    from simp_core.corpus.job import Job, Request
+    from simp_core.corpus.worker import Worker
+
+    class Restarting(toy.InProcess):
+        def simplify(self, setup, work, tasks):
+            while True:
+                with contextlib.suppress(DeviceError):
+                    yield Worker(work, setup.load()).run(tasks[0])
+
+    job = Job(Request(toy.write_lines(tmp_path / "in.txt", SENTENCES), f"{tmp_path}/out"))
+    with pytest.raises(SimpError, match=r"stopped 25 times.*CUDA error"):
+        job.run(toy.decoder(lambda: OnDevice(lambda: Failing(FAULTS[0]).rewrite(SENTENCES))), Restarting())
+
+
+def test_each_cell_of_a_sweep_on_gpus_gets_a_new_process():
+    from simp_core.cluster import sweep
+
+    assert [sweep._task(Allocation(2, 1, gpus))._max_calls for gpus in (0, 0.5, 1)] == [0, 1, 1]
 
 
 def test_an_actor_ends_its_process_after_a_cuda_fault_and_the_next_does_the_shard(tmp_path, monkeypatch):
