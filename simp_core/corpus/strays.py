@@ -22,28 +22,30 @@ _NAMED = 3
 
 def without_strays(listed: Sequence[storage.Listed]) -> list[storage.Listed]:
     """Gives the pages of a site, or else a corpus's files without its README. It notes the rest."""
-    if len(listed) < 2:
-        return list(listed)
+    kept = _corpus_among(listed) if len(listed) > 1 else list(listed)
+    _refuse_text_among_tables(kept)
+    _refuse_names_that_are_not_text(kept)
+    _note_skipped([file for file in listed if not is_marker(file.name)], kept)
+    return kept
+
+
+def _corpus_among(listed: Sequence[storage.Listed]) -> list[storage.Listed]:
     pages = [file for file in listed if reader_for(file.path) is DocumentReader]
     own_pages = [file for file in pages if not _is_note(file) and not is_marker(file.name)]
     others = [file for file in listed if reader_for(file.path) is not DocumentReader and not _is_note(file)]
     data = [file for file in others if _is_table(file)]
     is_site = not data and len(own_pages) > sum(map(_is_site_data, others))
     if is_site or (pages and not others):
-        kept = pages
-    elif own_pages:
+        return pages
+    if own_pages:
         raise InputError(
             f"the input holds pages ({own_pages[0].path}) and other files ({(data or others)[0].path}); "
             "choose one kind with a glob, such as 'FOLDER/**/*.md' or 'FOLDER/*.csv'"
         )
-    elif others and not all(map(_is_plain, others)):
-        kept = others
-    else:
-        # Among plain texts a README.txt cannot be told from the corpus, so it stays.
-        kept = [file for file in listed if _is_plain(file)] or list(listed)
-    _refuse_text_among_tables(kept)
-    _note_skipped([file for file in listed if not is_marker(file.name)], kept)
-    return kept
+    if others and not all(map(_is_plain, others)):
+        return others
+    # Among plain texts a README.txt cannot be told from the corpus, so it stays.
+    return [file for file in listed if _is_plain(file)] or list(listed)
 
 
 def _base_name(file: storage.Listed) -> str:
@@ -75,6 +77,15 @@ def _refuse_text_among_tables(files: Sequence[storage.Listed]) -> None:
             f"the input holds plain text ({plain[True]}) and other files ({plain[False]}); "
             "choose one kind with a glob, such as 'FOLDER/*.parquet'"
         )
+
+
+def _refuse_names_that_are_not_text(files: Sequence[storage.Listed]) -> None:
+    """Paths go into tasks, footers and columns, which hold only Unicode."""
+    for file in files:
+        try:
+            file.path.encode()
+        except UnicodeEncodeError:
+            raise InputError(f"{file.path!a}: its name is not UTF-8; rename it") from None
 
 
 def _note_skipped(listed: Sequence[storage.Listed], kept: Sequence[storage.Listed]) -> None:

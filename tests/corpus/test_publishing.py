@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import random
+import sys
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -158,3 +159,12 @@ def test_input_that_parquet_could_not_give_back_is_refused(night):
     with pytest.raises(InputError, match=r"meta|nested"):
         toy.run_job(source, output, 4)
     assert published(output) == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+@pytest.mark.parametrize("ending", [".txt", ".md"])
+def test_a_file_whose_name_is_not_utf8_is_refused_by_that_name(tmp_path, ending):
+    (tmp_path / "in").mkdir()
+    toy.write_lines(tmp_path / "in" / (os.fsdecode(b"caf\xe9") + ending), TEXTS)
+    with pytest.raises(InputError, match=rf"caf.udce9{ending}': its name is not UTF-8"):
+        toy.run_job(tmp_path / "in", tmp_path / "out")
