@@ -5,8 +5,12 @@ import json
 import os
 import random
 import re
+import resource
+import signal
 import time
+from concurrent.futures import ProcessPoolExecutor
 from html.parser import HTMLParser
+from multiprocessing import get_context
 
 import pytest
 from markdown_it import MarkdownIt
@@ -147,32 +151,19 @@ def generated(chance, markup):
     return (front + "\n\n".join(blocks)).replace("\n", chance.choice(["\n", "\r\n"]))
 
 
-def seeds(count):
-    """Gives so many seeds, or with None as many as SIMP_FUZZ_SECONDS allow."""
-    deadline = time.monotonic() + float(os.environ.get("SIMP_FUZZ_SECONDS", "600"))
-    for seed in range(count or 10**9):
-        if count or time.monotonic() < deadline:
-            yield seed
-        else:
-            return
+def check_generated(markup, seed):
+    text = generated(random.Random(seed), markup)
+    result = simplify(text, markup)
+    assert skeleton(result.text, markup) == skeleton(text, markup), seed
+    for sentence in plain_sentences(text, result.sentences, markup):
+        offered = {edit.replacement.strip() for edit in Vandal().one(sentence.source).edits}
+        assert {edit.replacement.strip() for edit in sentence.edits} <= offered, seed
+    return len(result.edits)
 
 
-QUICK_AND_THOROUGH = pytest.mark.parametrize("count", [200, pytest.param(None, marks=pytest.mark.thorough)])
-
-
-@QUICK_AND_THOROUGH
 @pytest.mark.parametrize("markup", ["html", "markdown"])
-def test_generated_pages_keep_their_markup_and_read_as_their_plain_edits_say(markup, count):
-    edits = 0
-    for seed in seeds(count):
-        text = generated(random.Random(seed), markup)
-        result = simplify(text, markup)
-        assert skeleton(result.text, markup) == skeleton(text, markup), seed
-        for sentence in plain_sentences(text, result.sentences, markup):
-            offered = {edit.replacement.strip() for edit in Vandal().one(sentence.source).edits}
-            assert {edit.replacement.strip() for edit in sentence.edits} <= offered, seed
-        edits += len(result.edits)
-    assert edits > 200
+def test_generated_pages_keep_their_markup_and_read_as_their_plain_edits_say(markup):
+    assert sum(check_generated(markup, seed) for seed in range(200)) > 200
 
 
 NOISE = [
@@ -236,17 +227,42 @@ NOISE = [
 ]
 
 
-@QUICK_AND_THOROUGH
+def check_noise(markup, seed):
+    chance = random.Random(seed)
+    text = "".join(chance.choices(NOISE, k=chance.randint(1, 60)))
+    result = simplify(text, markup)
+    places = [0, *(place for edit in result.edits for place in edit.place()), len(text)]
+    assert places == sorted(places), seed
+    assert len(plain_sentences(text, result.sentences, markup)) == len(result.sentences)
+    if "\ud800" not in text:
+        aided = simplify(text, markup, furigana="ruby", word_spacing=True)
+        aids = re.compile(r"<ruby>|<rt>\w+</rt></ruby>| ")
+        assert aids.sub("", aided.text) == aids.sub("", result.text), seed
+
+
 @pytest.mark.parametrize("markup", [None, "text", "html", "markdown"])
-def test_noise_gives_a_result_whose_edits_are_in_order_and_whose_aids_come_off(markup, count):
-    for seed in seeds(count):
-        chance = random.Random(seed)
-        text = "".join(chance.choices(NOISE, k=chance.randint(1, 60)))
-        result = simplify(text, markup)
-        places = [0, *(place for edit in result.edits for place in edit.place()), len(text)]
-        assert places == sorted(places), seed
-        assert len(plain_sentences(text, result.sentences, markup)) == len(result.sentences)
-        if "\ud800" not in text:
-            aided = simplify(text, markup, furigana="ruby", word_spacing=True)
-            aids = re.compile(r"<ruby>|<rt>\w+</rt></ruby>| ")
-            assert aids.sub("", aided.text) == aids.sub("", result.text), seed
+def test_noise_gives_a_result_whose_edits_are_in_order_and_whose_aids_come_off(markup):
+    for seed in range(200):
+        check_noise(markup, seed)
+
+
+def fuzz(markup, seconds):
+    """Runs in a process of its own, which the caps on memory and time may end."""
+    resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
+    seed, deadline = 0, time.process_time() + seconds
+    while time.process_time() < deadline:
+        signal.setitimer(signal.ITIMER_PROF, 30)
+        check_noise(markup, seed)
+        if markup in BLOCKS:
+            check_generated(markup, seed)
+        else:
+            check_noise(None, seed)
+        seed += 1
+    return seed
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("markup", ["text", "html", "markdown"])
+def test_a_parser_takes_noise_and_generated_pages_for_minutes(markup):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        assert pool.submit(fuzz, markup, float(os.environ.get("SIMP_FUZZ_SECONDS", "600"))).result() > 0

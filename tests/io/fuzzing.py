@@ -122,6 +122,10 @@ def find_terms(path):
     assert all(0 <= start < end <= len(text) for start, end in Terms.read(path).spans(text))
 
 
+def read_sheet(path):
+    read_columns(path, ("source",), ("text",))
+
+
 def shared(pattern):
     return [path.read_bytes() for path in sorted(FILES.glob(pattern))]
 
@@ -130,32 +134,28 @@ JSON_LINES = b'{"text": "One.", "n": 1, "m": {"a": [1, 2]}}\n{"text": "Two.", "n
 PAGE = "# Café\n\nOne line\nand another.\n\n```\na\n\nb\n```\n".encode()
 MARKDOWN = b"| Avoid | Use |\n|---|---|\n| commence, start | **begin** |\n| currently | (omit) |\n"
 PAIRS = [b"source,approved\nOne.,Two.\n", b"a b\tc d\ne\tf\n", b'{"source": "a", "target": "b"}\n']
-# Each reader's file name, samples, and what reads it.
+RULES = [b"4.5\t0.75\t[NN]\trecipient\twinner\n" * 2, b"a\tb\t0.5\t0.5\t2\t1\n", MARKDOWN]
+# The forms that each reader takes in turn: a file name, samples, and what reads them.
 READERS = {
-    "csv": ("a.csv", shared("[cs][mp]*.csv") + [b'id,text\n1,"a\nb"\n2,c\n'] * 3, read_corpus),
-    "tsv": ("a.tsv", [*shared("*.tsv"), "id\ttext\n1\tCafé\n".encode("utf-16")], read_corpus),
-    "gzip": ("a.jsonl.gz", [gzip.compress(JSON_LINES, mtime=0)], read_corpus),
-    "json": ("a.jsonl", [JSON_LINES, JSON_LINES, *shared("*.json*")], read_corpus),
-    "text": ("a.txt", [PAGE], read_corpus),
-    "paragraphs": ("a.txt", [PAGE], partial(read_corpus, markup="markdown")),
-    "page": ("a.md", [PAGE], read_corpus),
-    "workbook": ("a.xlsx", shared("*.xlsx"), read_corpus),
-    "parquet": ("a.parquet", shared("*.parquet"), read_corpus),
-    "delta": ("log.json", shared("delta/_delta_log/*1.json"), read_delta),
-    "glossary": ("g.csv", [*shared("glossary*"), MARKDOWN, MARKDOWN], apply_glossary),
-    "keep": ("k.csv", [*shared("keep*"), "Café Noir\n顕微鏡\n".encode()], find_terms),
-    "vocabulary": ("v.csv", [*shared("vocabulary*"), b'{"be": ["is", "are"]}'], Vocabulary.read),
-    "rules": (
-        "r",
-        [b"4.5\t0.75\t[NN]\trecipient\twinner\n" * 2, b"a\tb\t0.5\t0.5\t2\t1\n", MARKDOWN],
-        read_rules,
-    ),
-    "pairs": ("p.tsv", PAIRS, read_pairs),
-    "sheet": (
-        "s.csv",
-        [PAIRS[0], *shared("*.xlsx")],
-        lambda path: read_columns(path, ("source",), ("text",)),
-    ),
+    "delimited": [
+        ("a.csv", shared("[cs][mp]*.csv") + [b'id,text\n1,"a\nb"\n2,c\n'] * 3, read_corpus),
+        ("a.tsv", [*shared("*.tsv"), "id\ttext\n1\tCafé\n".encode("utf-16")], read_corpus),
+    ],
+    "json": [
+        ("a.jsonl", [JSON_LINES, JSON_LINES, *shared("*.json*")], read_corpus),
+        ("a.jsonl.gz", [gzip.compress(JSON_LINES, mtime=0)], read_corpus),
+    ],
+    "text": [("a.txt", [PAGE], read_corpus), ("a.txt", [PAGE], partial(read_corpus, markup="markdown"))],
+    "page": [("a.md", [PAGE], read_corpus)],
+    "workbook": [("a.xlsx", shared("*.xlsx"), read_corpus)],
+    "parquet": [("a.parquet", shared("*.parquet"), read_corpus)],
+    "delta": [("log.json", shared("delta/_delta_log/*1.json"), read_delta)],
+    "glossary": [("g.csv", [*shared("glossary*"), MARKDOWN, MARKDOWN], apply_glossary)],
+    "keep": [("k.csv", [*shared("keep*"), "Café Noir\n顕微鏡\n".encode()], find_terms)],
+    "vocabulary": [("v.csv", [*shared("vocabulary*"), b'{"be": ["is", "are"]}'], Vocabulary.read)],
+    "rules": [("r", RULES, read_rules)],
+    "pairs": [("p.tsv", PAIRS, read_pairs)],
+    "sheet": [("s.csv", [PAIRS[0], *shared("*.xlsx")], read_sheet)],
 }
 
 
@@ -164,11 +164,11 @@ def main(folder, cases, seconds, *readers):
     pa.set_memory_pool(pa.system_memory_pool())
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
     for reader in readers:
-        name, samples, read = READERS[reader]
-        path, deadline = Path(folder, name), time.process_time() + float(seconds)
+        forms, deadline = READERS[reader], time.process_time() + float(seconds)
         case = 0
         while case < int(cases) and time.process_time() < deadline:
-            generator = random.Random(case)
+            name, samples, read = forms[case % len(forms)]
+            path, generator = Path(folder, name), random.Random(case // len(forms))
             path.write_bytes(damaged(generator.choice(samples), generator))
             # The signal of this timer ends the process, wherever it is stuck.
             signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS_A_CASE)
