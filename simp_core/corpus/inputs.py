@@ -98,9 +98,12 @@ def open_corpus(
 def _check_request(listed: Sequence[storage.Listed], asked: Dialect) -> None:
     if asked.sheet is not None and listed and all(reader_for(f.path) is not WorkbookReader for f in listed):
         raise InputError(f"{listed[0].path}: is no workbook, so it has no sheets; leave out --sheet")
+    for column in asked.columns:
+        if storage.encoding_fault(column, "utf-8"):
+            raise InputError(f"--column {column!r} is not UTF-8 text; set the terminal to UTF-8")
     try:
         b" ".decode(asked.encoding or "utf-8", "ignore")
-    except LookupError:
+    except (LookupError, ValueError):
         raise InputError(f"there is no encoding '{asked.encoding}'; give one such as cp1252") from None
 
 

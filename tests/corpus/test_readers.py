@@ -39,6 +39,12 @@ def json_lines(end="\n"):
     return "".join(json.dumps(row, ensure_ascii=False) + end for row in ROWS)
 
 
+def parquet_with_a_name_that_is_not_text():
+    buffer = io.BytesIO()
+    pq.write_table(pa.table({"text": ["One."], "name": [1]}), buffer, store_schema=False)
+    return buffer.getvalue().replace(b"name", b"n\x81me")
+
+
 def read(folder, name, content, **request):
     (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     toy.run_job(folder / name, folder / "out", shard_rows=2, **request)
@@ -110,6 +116,12 @@ def test_rows_are_read_as_written(tmp_path, name, content, expected):
         ("a.csv", "id,text,id\n1,One.,2\n", "two columns are named 'id'"),
         ("a.csv", "id,text\n", "has no rows"),
         ("a.txt", "Café.\n".encode() + "Café.\n".encode("cp1252"), "line 2: not UTF-8 text.*--encoding"),
+        ("a.csv", b'text,"two\nlines \x81"\nOne.,1\n', "line 1: not UTF-8"),
+        ("a.tsv", b'"Two\nlines"\ntext\t\x81\nOne.\t1\n', "line 3: not UTF-8"),
+        ("a.jsonl", b'{"text": "One.", "\x81": 1}', "line 1: not UTF-8"),
+        ("a.jsonl", '{"text": "One.", "m": {"\\ud800": 1}}', "line 1: 'm' does not fit"),
+        ("a.jsonl", '{"text": "One.", "\\ud800": {}}', "line 1: .* does not fit"),
+        ("a.parquet", parquet_with_a_name_that_is_not_text(), "a.parquet: cannot be read"),
         ("a.txt", "Заседание перенесено на неделю.\n".encode("cp1251"), "line 1: not UTF-8"),
         ("a.txt.gz", gzip.compress(b"One.\n" * 99)[:-9], "a.txt.gz: cannot be read"),
         ("a.txt.zst", b"\x28\xb5\x2f\xfd" + b"\xff" * 20, "a.txt.zst: cannot be read"),
@@ -131,6 +143,31 @@ def test_a_guessed_encoding_is_said_and_can_be_overruled(tmp_path, caplog):
     assert "read as Windows-1252" in caplog.text
     text = "会議は来週に延期されました。"
     assert read(tmp_path, "a.txt", text.encode("cp932"), encoding="cp932") == [{"text": text}]
+
+
+@pytest.mark.parametrize("stray", [b"\xe9", b"\x92", b"\xc3", b"\x81"])
+@pytest.mark.parametrize("place", [0, 20])
+def test_a_stray_byte_in_utf8_costs_its_row_and_garbles_no_other(tmp_path, caplog, stray, place):
+    good = ["The office is open on every day of the week."] * 19 + ["The café is closed."]
+    lines = [text.encode() for text in good]
+    lines.insert(place, b"It" + stray + b"s here.")
+    rows = read(tmp_path, "a.txt", b"\n".join(lines), max_failed=0.5)
+    assert [row["text"] for row in rows] == good
+    assert f"line {place + 1}: not UTF-8" in caplog.text
+
+
+def test_windows_text_in_which_a_word_is_utf8_by_chance_is_still_read(tmp_path):
+    text = "The sign at the café in Zürich named it the CAFÉ” and nothing else."
+    assert (
+        read(tmp_path, "a.txt", "A CAFÉ” sign.\n".encode("cp1252") + text.encode("cp1252"))[1]["text"] == text
+    )
+
+
+def test_a_column_or_a_codec_that_gives_no_text_is_refused(tmp_path):
+    with pytest.raises(SimpError, match=r"--column .* is not UTF-8"):
+        read(tmp_path, "a.txt", "One.", column="caf\udce9")
+    with pytest.raises(SimpError, match="line 1: not UNICODE_ESCAPE text"):
+        read(tmp_path, "a.csv", "text,\\ud83d\nOne.,1\n", encoding="unicode_escape")
 
 
 def test_json_keys_and_types_may_first_appear_late_in_a_file(tmp_path):

@@ -60,9 +60,13 @@ class DelimitedReader(TextReader):
 
     def _header(self, records: Iterator[Record], dialect: Dialect) -> list[str]:
         header = next(islice(records, dialect.title_rows, None), None)
-        if header and header.cells is None:
+        if not header:
+            return []
+        if fault := text_fault("".join(header.lines), dialect):
+            raise UnreadableError(f"{self.path}, line {header.line}: {fault}")
+        if header.cells is None:
             raise UnreadableError(f"{self.path}, line {header.line}: {delimited.QUOTE_FAULT}")
-        return (header and header.cells) or []
+        return header.cells
 
     def _rows(
         self, records: Iterable[Record], columns: int, dialect: Dialect, reject: Reject

@@ -31,6 +31,7 @@ _COMPRESSIONS = {
 }
 _WHOLE_CHARACTER = re.compile(rb"[^\xd8-\xdb][\0-\x3f]")
 _KEPT_BYTES = re.compile("([\udc00-\udcff]+)")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _FIRST_KEPT = 0xDC00
 
 
@@ -72,7 +73,17 @@ def encoding_of(content: bytes) -> str:
         for name in match.could_be_from_charset
         if match.chaos < _MOST_CHAOS or name in trusted
     ]
-    return codecs.lookup(min(names, key=_ENCODINGS.index, default="utf_8")).name
+    likeliest = min(names, key=_ENCODINGS.index, default="utf_8")
+    if likeliest in ("cp1252", "cp932") and _is_mostly_utf8(content):
+        return "utf-8"
+    return codecs.lookup(likeliest).name
+
+
+def _is_mostly_utf8(content: bytes) -> bool:
+    """One stray byte rules UTF-8 out for charset-normalizer, but should cost its row and not every accent."""
+    words = [word for word in content.split() if not word.isascii()]
+    whole = [word for word in words if word.decode(errors="ignore").encode() == word]
+    return 2 * len(whole) >= len(words)
 
 
 def detect_encoding(path: str) -> str:
@@ -148,7 +159,7 @@ def _lines(stream: IO[bytes], path: str, encoding: str | None) -> Iterator[str]:
 
 def encoding_fault(line: str, encoding: str | None) -> str | None:
     """Says why a line is not text, if it is not."""
-    if "\0" in line or (not line.isascii() and _KEPT_BYTES.search(line)):
+    if "\0" in line or (not line.isascii() and _SURROGATE.search(line)):
         return f"not {str(encoding).upper()} text, or holds a NUL; save the file as UTF-8"
     return None
 
