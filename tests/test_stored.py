@@ -3,6 +3,7 @@ a new format version adds a folder."""
 
 import json
 import shutil
+from glob import glob
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ import toy
 from simp_core import Simplifier
 from simp_core.corpus.counts import Changes, Tally
 from simp_core.corpus.finished import FinishedRun
+from simp_core.corpus.shards import read_footer
 from simp_core.io import storage
 from simp_core.model.controls import Controls
 from simp_core.model.folder import read_model
@@ -54,12 +56,13 @@ def test_pairs_and_rules_are_read_whole():
     assert {rules[index][:2] for index in range(len(rules))} >= toy.VERBS.items()
 
 
-def test_a_corpus_output_is_reported_on_and_reused(simp):
+def test_a_corpus_output_is_reported_on_and_made_again_with_the_same_rows(simp):
     before = storage.read_table("output")
     code, printed, _ = simp("report", "output", "--json")
     assert (code, json.loads(printed)["rows"]) == (0, 8)
     _, decoded = toy.run_job("texts.txt", "output", 4)
-    assert decoded == []
+    assert len(decoded) == 7
+    assert {shard.format_version for shard in map(read_footer, glob("output/part-*"))} == {2}
     assert storage.read_table("output").select(before.column_names).to_pylist() == before.to_pylist()
 
 

@@ -14,19 +14,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simp_core.corpus import exchange
-from simp_core.corpus.columns import STATUS, table_results
+from simp_core.corpus.columns import STATUS
 from simp_core.corpus.cursor import Cursor
 from simp_core.corpus.exchange import HASH, HASH_TYPE, Batches, hash_texts, scatter, share_of_a_part, spread
 from simp_core.corpus.inputs import Corpus
 from simp_core.corpus.plan import Shard
-from simp_core.corpus.records import RECORD, RECORDS, Record, Recorder, records_table
+from simp_core.corpus.records import RECORD, RECORDS
 from simp_core.corpus.setup import Setup
 from simp_core.corpus.shards import Stored, decode_table
 from simp_core.corpus.tasks import Item, Mapper, in_groups
 from simp_core.corpus.texts import KNOWN_TEXT, ShardTexts
 from simp_core.io import storage
 from simp_core.pipeline.texts import Layout
-from simp_core.results import Edit, Result, Status
+from simp_core.results import Status
 
 _WANTED = pa.schema([(HASH, HASH_TYPE), ("shard", pa.int32())])
 # Each of these tasks may have to read a file from its start.
@@ -63,7 +63,9 @@ class Reuse:
         schema = pa.schema([corpus.schema.field(name) for name in corpus.columns])
         wanted = _Wanted(schema, setup.layout)
 
-        same = [s for s in stored if s.footer.decoder == setup.decoder and s.footer.ledger_bytes]
+        # A shard of version 1 has no ledger, and an earlier decoder made it.
+        stored = [shard for shard in stored if shard.footer.ledger_bytes]
+        same = [shard for shard in stored if shard.footer.decoder == setup.decoder]
         groups = in_groups(same, share_of_a_part, 1)
         texts = self._join("texts", wanted.texts, _read_texts, groups, _Match(KNOWN_TEXT))
 
@@ -158,29 +160,10 @@ def _read_records(sources: Sequence[Stored | str]) -> pa.Table:
     for source in sources:
         if isinstance(source, str):
             tables.append(decode_table(storage.read_bytes(source)))
-        elif source.footer.ledger_bytes:
+        else:
             records = source.ledger()[RECORDS].combine_chunks().flatten()
             tables.append(pa.Table.from_struct_array(records))
-        else:
-            tables.append(records_table(_derived_records(source)))
     return _distinct(pa.concat_tables(tables), [HASH, "lists"])
-
-
-def _derived_records(shard: Stored) -> list[Record]:
-    """A version 1 shard has no ledger, but its edits are the rewriter's own wherever spaces are single."""
-    [column] = shard.footer.text_columns
-    sources = shard.read([column.source])[0].to_pylist()
-    records = []
-    for source, result in zip(sources, table_results(shard.results(column)), strict=True):
-        for part in result.sentences:
-            if part.status != Status.FAILED:
-                start = part.start
-                edits = [
-                    Edit(e.start - start, e.end - start, e.replacement, e.rule, e.reason) for e in part.edits
-                ]
-                own = Result(part.text, part.status, tuple(edits))
-                records.append(Recorder().record(source[start : part.end], own))
-    return records
 
 
 def _distinct(table: pa.Table, keys: list[str]) -> pa.Table:
