@@ -1,12 +1,6 @@
 """`simp review` and `simp report`."""
 
-from typing import TYPE_CHECKING
-
-from simp_core.cli.console import Json, refuse_overwriting, show
-from simp_core.errors import InputError
-
-if TYPE_CHECKING:
-    from simp_core.corpus.finished import FinishedRun
+from simp_core.cli.console import Json, show
 
 
 def review(
@@ -19,9 +13,10 @@ def review(
         page: The page to write. It needs no server and no network.
         since_last: Show only the sentences that are new or changed since the run before.
     """
+    from simp_core.corpus.finished import FinishedRun
     from simp_core.review.page import write_review_page
 
-    run = _open_run(output, page, "--page")
+    run = FinishedRun(output)
     show({**write_review_page(page, run, since_last=since_last), "page": page}, as_json)
 
 
@@ -32,21 +27,8 @@ def report(output: str, /, *, report: str = "report.html", as_json: Json = False
         output: The folder that `simp simplify` wrote.
         report: The page to write.
     """
+    from simp_core.corpus.finished import FinishedRun
     from simp_core.review.run_report import write_run_report
 
-    run = _open_run(output, report, "--report")
-    show({**write_run_report(report, run), "report": report}, as_json)
-
-
-def _open_run(output: str, page: str, flag: str) -> "FinishedRun":
-    """Refuses a page that would damage the output or replace a file of the run."""
-    from simp_core.corpus.finished import FinishedRun
-    from simp_core.io import storage
-
-    if f"{storage.real(page)}/".startswith(f"{storage.real(output)}/"):
-        raise InputError(
-            f"{page}: would break the Parquet dataset in {output}; write it elsewhere with {flag}"
-        )
     run = FinishedRun(output)
-    refuse_overwriting(page, [run.manifest["input"], *run.manifest["lists"].values()])
-    return run
+    show({**write_run_report(report, run), "report": report}, as_json)

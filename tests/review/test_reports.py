@@ -74,7 +74,8 @@ def test_a_run_that_is_unfinished_or_no_run_gets_no_report(simp, tmp_path):
     toy.run_job(tmp_path / "in.parquet", tmp_path / "out", shard_rows=2, stop_after=1)
     assert "not finished" in simp("report", tmp_path / "out", "--report", tmp_path / "page.html")[2]
     assert "not an output" in simp("report", tmp_path / "else", "--report", tmp_path / "page.html")[2]
-    assert "would break" in simp("report", tmp_path / "out", "--report", tmp_path / "out/page.html")[2]
+    toy.run_job(tmp_path / "in.parquet", tmp_path / "out", shard_rows=2)
+    assert "run's output" in simp("report", tmp_path / "out", "--report", tmp_path / "out/page.html")[2]
 
 
 @pytest.fixture
