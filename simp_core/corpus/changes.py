@@ -17,6 +17,7 @@ from simp_core.corpus.columns import SENTENCES, SIMPLIFIED, text_columns
 from simp_core.corpus.counts import Changes, Tally
 from simp_core.corpus.exchange import HASH, HASH_TYPE, Batches, hash_texts, scatter, share_of_a_part, spread
 from simp_core.corpus.plan import digest
+from simp_core.corpus.schemas import with_times_as_text
 from simp_core.corpus.shards import Stored
 from simp_core.corpus.tasks import Mapper, in_groups
 
@@ -102,8 +103,15 @@ def read_ids(shard: Stored, id_column: str | None) -> list[str | None]:
 
 
 def _ids(table: pa.Table, id_column: str | None) -> list[str | None]:
-    values = [] if id_column is None else table[id_column].to_pylist()
-    return [None if value is None else str(value) for value in values]
+    return [] if id_column is None else [_id(value) for value in table[id_column]]
+
+
+def _id(value: pa.Scalar) -> str | None:
+    """Arrow writes the dates that Python cannot hold."""
+    try:
+        return str(value.as_py()) if value.is_valid else None
+    except (OverflowError, ValueError):
+        return str(value.cast(with_times_as_text(value.type)).as_py())
 
 
 def _sentence_entries(texts: Sequence[str], sentences: pa.Array, column: int) -> list[pa.Array]:

@@ -38,7 +38,7 @@ from simp_core.results import Result, Status
 __all__ = ["Job", "Request", "Scheduler", "Summary"]
 
 # Raise this with any change to the rows that a file is read as, so that older shards are written again.
-_READING_VERSION = 2
+_READING_VERSION = 3
 
 Progress = Callable[[int, int], None]
 _log = logging.getLogger(__name__)

@@ -67,6 +67,16 @@ def plain_type(kind: pa.DataType) -> pa.DataType:
     return pa.large_string() if pa.types.is_string_view(kind) else kind
 
 
+def with_times_as_text(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_struct(kind):
+        return pa.struct(field.with_type(with_times_as_text(field.type)) for field in kind)
+    if pa.types.is_map(kind):
+        return pa.map_(with_times_as_text(kind.key_type), with_times_as_text(kind.item_type))
+    if pa.types.is_nested(kind):
+        return pa.large_list(with_times_as_text(kind.value_type))
+    return pa.string() if pa.types.is_temporal(kind) else kind
+
+
 def check_storable(path: str, schema: pa.Schema) -> None:
     """Refuses columns that a shard could hold but not give back."""
     for field in schema:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from simp_core.errors import UnreadableError
 from simp_core.io import storage
+from simp_core.io.delimited import FENCE
 
 # Parquet cannot store an object that has no keys.
 _DECODER = json.JSONDecoder(object_hook=lambda values: values or None, strict=False)
@@ -25,7 +26,7 @@ class Item(NamedTuple):
 
 def items(lines: Iterable[str], path: str) -> Iterator[Item]:
     """Gives each line, each element of an array, or each object that is printed over several lines."""
-    numbered = (Item(number, line) for number, line in enumerate(lines, 1) if not line.isspace())
+    numbered = (Item(number, line) for number, line in enumerate(lines, 1) if not _is_idle(line))
     if not (first := next(numbered, None)):
         return
     numbered_again = chain([first], numbered)
@@ -35,6 +36,10 @@ def items(lines: Iterable[str], path: str) -> Iterator[Item]:
         yield from _cut(numbered_again, path, in_array=False)
     else:
         yield from numbered_again
+
+
+def _is_idle(line: str) -> bool:
+    return line.isspace() or bool(FENCE.fullmatch(line))
 
 
 def parse(text: str) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Sequence
 
 import openpyxl
@@ -13,8 +12,6 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from simp_core.errors import InputError
 from simp_core.io import storage, tables
-
-_FORMULA = re.compile(r"\s*[=+\-@]")
 
 
 def write_sheet(
@@ -28,8 +25,7 @@ def write_sheet(
         storage.write_bytes(path, _workbook(rows, prompts, choices))
     elif path.lower().endswith(".csv"):
         text = io.StringIO()
-        # CSV has no cell types, so an apostrophe is the only way to keep a spreadsheet from running a text.
-        cells = ([f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in rows)
+        cells = (map(tables.guarded, row) for row in rows)
         csv.writer(text, quoting=csv.QUOTE_ALL).writerows(cells)
         storage.write_bytes(path, text.getvalue().encode("utf-8-sig"))
     else:

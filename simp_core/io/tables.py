@@ -17,9 +17,11 @@ Form = Literal["lines", "delimited", "markdown", "workbook", "json"]
 
 _RULE_CELL = re.compile(r":?-+:?")
 _PIPE = re.compile(r"(?<!\\)\|")
-_JSON_OBJECTS = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+# JSON under a comment is still JSON, so that the comment is what gets refused.
+_JSON_OBJECTS = re.compile(r'(?:\s*+(?://|#|```)[^\r\n]*+)*+\s*+(?:\[\s*)?\{\s*"')
 _ANY_SEPARATOR = re.compile(r"[,;\t|]")
 _TIGHT_SEPARATOR = re.compile(r"\t|[,;|](?! |\d{3}\b)")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _GUARD = re.compile(r"\A'(?='*[=+\-@＝＋－＠])")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\s*')
 
@@ -55,6 +57,11 @@ class Table(NamedTuple):
                     f"{path}, line {row.line}: has {len(row.cells)} cells, and the header has {columns}; "
                     f"quote each cell that holds {self.separator!r}"
                 )
+
+
+def guarded(cell: str) -> str:
+    """CSV has no cell types, so only an apostrophe keeps a spreadsheet from running a text as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def unguarded(cell: str) -> str:

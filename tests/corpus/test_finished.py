@@ -63,6 +63,17 @@ def test_several_columns_get_their_own_results_and_share_their_sentences(tmp_pat
     assert pq.read_table(tmp_path / "out")["simplified"].to_pylist() == ["We pay. We won.", "They pay."]
 
 
+def test_ids_may_be_times_that_python_cannot_hold(tmp_path):
+    def night(seconds):
+        ids = pa.array(seconds, pa.timestamp("s"))
+        pq.write_table(pa.table({"at": ids, "text": ["We won."] * len(ids)}), tmp_path / "in")
+        return toy.run_job(tmp_path / "in", tmp_path / "out", id_column="at")[0].changes.rows
+
+    night([0, 86_400])
+    assert night([0, 86_400, 253_402_300_800]) == Tally(new=1)
+    assert [text.id[:11] for text in texts(tmp_path)] == ["1970-01-01 ", "1970-01-02 ", "10000-01-01"]
+
+
 def test_an_id_column_that_is_not_there_is_refused(tmp_path):
     with pytest.raises(SimpError, match="no column 'id'; choose one of Slug, text with --id-column"):
         run(tmp_path, PAGES, id_column="id")

@@ -75,6 +75,8 @@ SAVED = {
     "windows.jsonl": json_lines("\r\n\r\n").encode("utf-8-sig"),
     "array.json": json.dumps(ROWS, indent=1),
     "array on one line.json": json.dumps(ROWS),
+    "fenced.json": "```json\n" + json.dumps(ROWS, indent=1) + "\n```\n",
+    "fenced.jsonl": "```\n" + json_lines() + "```",
     "jq.json": "".join(json.dumps(row, indent=2) + "\n" for row in ROWS),
     "spark.csv": table().replace('""no; thanks""', r"\"no; thanks\""),
     "powershell.json": json_lines("\r\n").encode("utf-16"),

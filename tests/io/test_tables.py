@@ -15,6 +15,7 @@ FORMS = {
     "a.tsv": ("source\tapproved\n\n" + "\t".join(PAIR), 3),
     "a.md": (f"# Ours\n\n| source | approved |\n|--|:-:|\n| {PAIR[0]} | {PAIR[1]} |\n", 5),
     "a.jsonl": (json.dumps({"n": 1, "source": PAIR[0], "approved": PAIR[1]}), 1),
+    "fenced.jsonl": ("```json\n" + json.dumps({"source": PAIR[0], "approved": PAIR[1]}) + "\n```\n", 2),
 }
 
 
@@ -25,6 +26,12 @@ def test_every_form_gives_the_same_row_with_its_line(tmp_path, name, encoding):
     (tmp_path / name).write_bytes(content.encode(encoding))
     assert read_columns(str(tmp_path / name), ("source", "approved")) == [(line, PAIR)]
     assert read_pairs(str(tmp_path / name)) == [tuple(PAIR)]
+
+
+@pytest.mark.parametrize("sign", "=+-@＝＋－＠")
+def test_no_cell_of_a_csv_sheet_starts_like_a_formula(tmp_path, sign):
+    write_sheet(str(tmp_path / "a.csv"), [["source"], [f"{sign}A1"]], {})
+    assert read_columns(str(tmp_path / "a.csv"), ["source"]) == [(2, [f"'{sign}A1"])]
 
 
 def test_an_approved_workbook_on_s3_gives_pairs_but_for_open_rows(bucket):
@@ -38,6 +45,7 @@ def test_an_approved_workbook_on_s3_gives_pairs_but_for_open_rows(bucket):
         (b"a,b\n1,2\n", "no row has the headings source, approved"),
         (b"source,approved\nOne, two,Three\n", "line 2: has 3 cells"),
         (b'source,approved\n"One,Two\n', "line 2: a cell starts with a quote"),
+        (b'// Exported\n{"source": "One.", "approved": "Two."}\n', "line 1: not a JSON object"),
         (b"\xd0\xcf\x11\xe0 old", "without a password"),
     ],
 )

@@ -20,7 +20,9 @@ from openpyxl.cell import Cell, WriteOnlyCell
 from simp_core.corpus.export.destination import streamed
 from simp_core.corpus.finished import FinishedRun
 from simp_core.corpus.overwriting import RunFiles
+from simp_core.corpus.schemas import with_times_as_text
 from simp_core.errors import InputError
+from simp_core.io.tables import guarded
 
 Rows = Iterator[Sequence[Any]]
 
@@ -28,7 +30,6 @@ MOST_SHEET_ROWS, LONGEST_CELL = 1_048_575, 32_767
 _BATCH_ROWS = 1000
 # A spreadsheet keeps fifteen digits of a number.
 _LARGEST_NUMBER = 10**15
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)*%?")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[\dA-Fa-f]{4}_)")
 
@@ -68,17 +69,7 @@ def _values(column: pa.Array) -> list[Any]:
     if not pa.types.is_timestamp(column.type):
         with suppress(OverflowError):
             return list(column.to_pylist())
-    return list(column.cast(_with_times_as_text(column.type)).to_pylist())
-
-
-def _with_times_as_text(kind: pa.DataType) -> pa.DataType:
-    if pa.types.is_struct(kind):
-        return pa.struct(field.with_type(_with_times_as_text(field.type)) for field in kind)
-    if pa.types.is_map(kind):
-        return pa.map_(_with_times_as_text(kind.key_type), _with_times_as_text(kind.item_type))
-    if pa.types.is_nested(kind):
-        return pa.large_list(_with_times_as_text(kind.value_type))
-    return pa.string() if pa.types.is_temporal(kind) else kind
+    return list(column.cast(with_times_as_text(column.type)).to_pylist())
 
 
 def _lines(file: BinaryIO, names: Sequence[str], rows: Rows) -> None:
@@ -122,7 +113,7 @@ def _inert(value: Any) -> str:
     """CSV has no cell types, so only an apostrophe keeps a spreadsheet from running a text."""
     text = _text(value)
     is_number = isinstance(value, int | float | Decimal) or _NUMBER.fullmatch(text)
-    return f"'{text}" if _FORMULA.match(text) and not is_number else text
+    return text if is_number else guarded(text)
 
 
 def _workbook(file: BinaryIO, names: Sequence[str], rows: Rows) -> None:
