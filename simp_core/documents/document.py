@@ -1,7 +1,7 @@
 """A text as sentences of plain prose, and the places in it that no edit may touch."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -67,7 +67,7 @@ class Document:
         """Gives a span of the prose with single spaces, and without soft hyphens or readings."""
         return _GAP.sub(_read_gap, self.prose.text[start:end])
 
-    def places(self, start: int, end: int) -> list[int]:
+    def places(self, start: int, end: int) -> Sequence[int]:
         """Gives where each character of `plain(start, end)` begins in the prose, and then `end`.
 
         What is not read belongs to the character before it.
@@ -77,7 +77,8 @@ class Document:
         for gap in _GAP.finditer(self.prose.text[start:end]):
             places += range(position, start + gap.start() + len(_read_gap(gap)))
             position = start + gap.end()
-        return [*places, *range(position, end + 1)]
+        rest = range(position, end + 1)
+        return [*places, *rest] if places else rest
 
     @cached_property
     def locks(self) -> bytearray:

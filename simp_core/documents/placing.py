@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from rapidfuzz.distance import Indel
 from simp_core.documents import dirty
 from simp_core.documents.document import CAPITALS, LOCKS, MARKUP, Document
 from simp_core.documents.sentences import Span, is_wide
+from simp_core.languages.base import Language
 from simp_core.languages.registry import language_of
 from simp_core.results import Edit
 
@@ -85,13 +87,21 @@ class Placer:
             pieces += [self._prose.source[position : change.start], change.text]
             position = change.end
         pieces.append(self._prose.source[position:end])
-        return replace(edit, start=start, end=end, replacement="".join(pieces))
+        return Edit(start, end, "".join(pieces), edit.rule, edit.reason, edit.confidence)
 
     def _in_house_style(self, replacement: str) -> str:
-        for usual, own in _STOPS.items():
-            if usual in replacement and own in self._sentence and usual not in self._sentence:
-                replacement = replacement.replace(usual, own)
+        for usual, own in self._own_stops:
+            replacement = replacement.replace(usual, own)
         return replacement
+
+    @cached_property
+    def _own_stops(self) -> list[tuple[str, str]]:
+        sentence = self._sentence
+        return [(usual, own) for usual, own in _STOPS.items() if own in sentence and usual not in sentence]
+
+    @cached_property
+    def _language(self) -> Language:
+        return language_of(self._sentence)
 
     def _source_span(self, start: int, end: int) -> Span:
         """An insertion goes outside the elements that end or start where it stands."""
@@ -120,7 +130,7 @@ class Placer:
     def _is_swap(self, edit: Edit) -> bool:
         """Tells a list's replacement from free rewording. One that changes its article may name no rule."""
         old, new = self._sentence[edit.start : edit.end].lower().split(), edit.replacement.lower().split()
-        articles = set(language_of(self._sentence).indefinite_articles)
+        articles = set(self._language.indefinite_articles)
         return bool(edit.rule or edit.reason) or (len(old) == len(new) == 2 and {old[0], new[0]} == articles)
 
     def _changes(self, whole: _Change) -> Iterator[_Change]:
@@ -152,7 +162,7 @@ class Placer:
             yield _Change(start, end, text)
             return
         old, new = sentence[start:end].split(" "), text.split(" ")
-        articles = language_of(sentence).indefinite_articles
+        articles = self._language.indefinite_articles
         if not text and sentence[start] == sentence[end : end + 1] == " ":
             yield _Change(start + 1, end + 1, "")
         elif not text and start and sentence[end - 1] == sentence[start - 1] == " ":
@@ -178,7 +188,7 @@ class Placer:
             for first, last in pairwise([start, *cuts, end])
             if (words := _STRETCH.search(self._sentence, first, last))
         ]
-        gap = " " if language_of(self._sentence).writes_spaces else ""
+        gap = " " if self._language.writes_spaces else ""
         new = text.split(" ") if gap else list(text)
         gaps = {self._sentence[left[1] : right[0]] for left, right in pairwise(stretches)}
         if gaps != {gap} or (stretches[0][0], stretches[-1][1]) != (start, end):

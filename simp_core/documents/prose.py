@@ -46,6 +46,8 @@ class Prose:
 
     def has_markup(self, start: int, end: int) -> bool:
         """Tells whether there is markup between any two characters of `text[start:end]`."""
+        if self.text is self.source:
+            return False
         return any(self.ends[place] < self.starts[place + 1] for place in range(start, end - 1))
 
     def after(self, place: int) -> int:

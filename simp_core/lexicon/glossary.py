@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import Self
 from unicodedata import combining, normalize
 
 from simp_core.documents.protected import protected_spans
@@ -21,15 +21,13 @@ _POSSESSIVE = re.compile(r"(?<=\w)['’]s$", re.IGNORECASE)
 _SPACES = " \u00a0\u202f"
 _SPACE = re.compile(f"[{_SPACES}]")
 _NO_BREAK = re.compile("[\u00a0\u202f]")
+_WORD_CHARACTER = re.compile(r"\w")
 # A replacement looks at no more than this many characters on each side of it.
 _CONTEXT = 80
 _LONGEST_ACRONYM = 5
 
-
-class _Match(NamedTuple):
-    start: int
-    end: int
-    simple: str
+_Match = tuple[int, int, str]
+"""A start, an end and the simple phrase. The garbage collector skips plain tuples, but not named ones."""
 
 
 class Glossary:
@@ -75,7 +73,7 @@ class Glossary:
     def apply(self, text: str, keep: Terms = NO_TERMS, spared: Sequence[Span] = ()) -> tuple[str, list[str]]:
         """Gives a spaced text with every replacement made, and the phrases that were put in."""
         matches = list(self._matches(text, keep, spared))
-        return _replace_all(text, matches), [match.simple for match in matches if match.simple]
+        return _replace_all(text, matches), [simple for _, _, simple in matches if simple]
 
     def uphold(self, text: str, required: Sequence[str], keep: Terms) -> str | None:
         """Applies the glossary to a model's rewrite. None if that lost one of the `required` phrases."""
@@ -87,16 +85,25 @@ class Glossary:
         words = Tokenised(text)
         taken = None
         reached = 0
-        for place, pair in enumerate(pairwise([*words.keys, ""])):
-            # Most words start no phrase. A possessive is not listed, and so needs a closer look.
-            if not (pair[0] in self._forms or pair in self._openings or "'" in pair[0] + pair[1]):
-                continue
-            if not (candidates := self._candidates(text, words, place)) or candidates[0].start < reached:
+        for place in self._possible_starts(words.keys):
+            if not (candidates := self._candidates(text, words, place)) or words.starts[place] < reached:
                 continue
             taken = taken or _mask(len(text), [*spared, *keep.spans(text), *protected_spans(text)])
-            if match := next((m for m in reversed(candidates) if not any(taken[m.start : m.end])), None):
-                reached = match.end
-                yield match
+            for match in reversed(candidates):
+                start, end, _ = match
+                if taken.find(1, start, end) < 0:
+                    reached = end
+                    yield match
+                    break
+
+    def _possible_starts(self, words: list[str]) -> list[int]:
+        """Most words start no phrase. A possessive is not listed, and so needs a closer look."""
+        forms, openings = self._forms, self._openings
+        return [
+            place
+            for place, pair in enumerate(pairwise([*words, ""]))
+            if pair[0] in forms or pair in openings or "'" in pair[0] or "'" in pair[1]
+        ]
 
     def _candidates(self, text: str, words: Tokenised, place: int) -> list[_Match]:
         """Gives the matches that start at a word, the shortest first."""
@@ -109,7 +116,7 @@ class Glossary:
                 start, end = words.starts[place], words.ends[last] - len(key) + len(hard)
                 simple = self._fitting_form(hard, words.keys[max(0, place - 4) : place])
                 if simple is not None and self._is_whole(hard, text, start, end):
-                    found.append(_Match(start, end, simple))
+                    found.append((start, end, simple))
             if key not in self._beginnings:
                 break
         return found
@@ -118,7 +125,7 @@ class Glossary:
         """The word "it" is not the acronym IT, and "cafe" with an accent after it is not "cafe"."""
         if hard in self._acronyms and not text[start:end].removesuffix("s").isupper():
             return False
-        return not any(map(combining, text[max(0, start - 1) : start] + text[end : end + 1]))
+        return not ((start and combining(text[start - 1])) or (end < len(text) and combining(text[end])))
 
     def _fitting_form(self, hard: str, before: list[str]) -> str | None:
         language = language_of(hard)
@@ -181,7 +188,7 @@ def _replace_all(text: str, matches: Sequence[_Match]) -> str:
 
 
 def _replace(before: str, hard: str, simple: str, after: str, *, shouts: bool) -> str:
-    opens = not re.search(r"\w", before[-3:]) or before.rstrip()[-1] in ".!?"
+    opens = not _WORD_CHARACTER.search(before[-3:]) or before.rstrip()[-1] in ".!?"
     if not simple:
         after_comma = before.rstrip(_SPACES).endswith(",") and before[-1] != ","
         after = after.lstrip(f"{_SPACES},") if opens or after_comma else after.lstrip()

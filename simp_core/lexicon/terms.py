@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple, Self
+from itertools import chain, pairwise
+from typing import Self
 from unicodedata import category, normalize
 
 import ahocorasick
@@ -19,15 +20,10 @@ _HEADING = re.compile(
     r"|keep|do not (?:change|simplify|translate)|用語|単語|語句"
 )
 _WORD_CHARACTER = re.compile("[a-zß-öø-ɏ0-9\u0300-\u036f]")
+_WORD = re.compile(f"{_WORD_CHARACTER.pattern}+")
+_SPACES = re.compile("  +")
 _IRREGULAR_SPACE = re.compile(r"[^\S ]|  ")
 _ALIKE = str.maketrans("’‘‐‑", "''--", "\u00ad\u200b\u2060\ufeff")
-
-
-class _Folded(NamedTuple):
-    """A text in the form in which it is compared. `places` has the source of each character."""
-
-    text: str
-    places: Sequence[int]
 
 
 class Terms:
@@ -39,9 +35,13 @@ class Terms:
     def __init__(self, terms: Iterable[str] = ()) -> None:
         self.terms = tuple(dict.fromkeys(terms))
         self._automata: dict[bool, ahocorasick.Automaton] = {}
+        # The first two words of each term that has spaces, or as many as it has.
+        self._openings: set[tuple[str, ...]] = set()
         for term in self.terms:
             spaces = language_of(term).writes_spaces
-            if key := _fold(term, spaces).text.strip():
+            if key := _fold(term, spaces).strip():
+                if spaces:
+                    self._openings.add(tuple(_WORD.findall(key)[:2]))
                 if spaces not in self._automata:
                     self._automata[spaces] = ahocorasick.Automaton(ahocorasick.STORE_LENGTH)
                 self._automata[spaces].add_word(key)
@@ -79,26 +79,35 @@ class Terms:
         return spans
 
     def found_in(self, text: str) -> set[str]:
-        return {_fold(text[start:end], False).text for start, end in self.spans(text)}
+        return {_fold(text[start:end], False) for start, end in self.spans(text)}
 
     def spans_of_all(self, text: str) -> list[Span] | None:
         """Gives every place of every term, or None if the text lacks one of them."""
         spans = [span for spaces in self._automata for span in self._occurrences(text, spaces)]
-        found = {_fold(phrase, False).text for phrase in {text[start:end] for start, end in spans}}
-        return spans if all(_fold(term, False).text in found for term in self.terms) else None
+        found = {_fold(phrase, False) for phrase in {text[start:end] for start, end in spans}}
+        return spans if all(_fold(term, False) in found for term in self.terms) else None
 
     def _occurrences(self, text: str, spaces: bool) -> Iterator[Span]:
-        folded, places = _fold(text, spaces)
+        folded = _fold(text, spaces)
+        if spaces and not self._has_opening(folded):
+            return
+        places: Sequence[int] = ()
         for last, length in self._automata[spaces].iter(folded):
             first = last + 1 - length
             if spaces and _WORD_CHARACTER.search(
                 folded[max(0, first - 1) : first] + folded[last + 1 : last + 2]
             ):
                 continue
+            places = places or _places(text, spaces)
             # か is no match for the start of が, which folds to two characters.
             following = folded[last + 1 : last + 2]
             if not following or (places[last + 1] != places[last] and category(following) != "Mn"):
                 yield places[first], places[last] + 1
+
+    def _has_opening(self, folded: str) -> bool:
+        """Spares most sentences the walk through an automaton, which is slower the more it branches."""
+        words = _WORD.findall(folded)
+        return not self._openings.isdisjoint(chain([()], zip(words), pairwise(words)))
 
 
 NO_TERMS = Terms()
@@ -120,18 +129,24 @@ def whole_words(spaced: str, spans: Iterable[Span]) -> set[str]:
     return found
 
 
-def _fold(text: str, spaces: bool) -> _Folded:
-    """Each run of white space becomes one space, or nothing without `spaces`."""
+def _fold(text: str, spaces: bool) -> str:
+    """Gives the form in which texts are compared. White space becomes one space, or none."""
+    folded = text.lower() if text.isascii() and text.isprintable() else "".join(map(_fold_character, text))
+    return _SPACES.sub(" ", folded) if spaces else folded.replace(" ", "")
+
+
+def _places(text: str, spaces: bool) -> Sequence[int]:
+    """Gives the source of each character of the folded text."""
     if spaces and text.isascii() and not _IRREGULAR_SPACE.search(text):
-        return _Folded(text.lower(), range(len(text)))
-    characters: list[str] = []
+        return range(len(text))
     places = []
+    previous = ""
     for place, character in enumerate(text):
         for part in _fold_character(character):
-            if part != " " or (spaces and characters[-1:] != [" "]):
-                characters.append(part)
+            if part != " " or (spaces and previous != " "):
                 places.append(place)
-    return _Folded("".join(characters), places)
+            previous = part
+    return places
 
 
 @lru_cache(maxsize=20_000)

@@ -131,6 +131,9 @@ def test_a_keep_list_is_a_table_or_a_term_a_line(tmp_path, name, lines, expected
         ("Carer's Leave", "İ Carer’s\u00a0 leave™", ["Carer’s\u00a0 leave"]),
         ("ガス料金", "ｶﾞｽ 料金 と カス 料金", ["ｶﾞｽ 料金"]),
         ("すか", "すが すか", ["すか"]),
+        (".NET 8 SDK", "The .net 8  SDK, not net 8 SDK.", [".net 8  SDK"]),
+        ("налог", "Это Налог.", ["Налог"]),
+        ("§", "See § 4.", ["§"]),
     ],
 )
 def test_a_term_is_found_in_any_case_normal_form_and_spacing(term, text, expected):

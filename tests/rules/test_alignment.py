@@ -4,9 +4,11 @@ from difflib import SequenceMatcher
 import pytest
 
 from simp_core.languages.tokens import tokens
-from simp_core.rules import alignment
+from simp_core.results import Edit
+from simp_core.rules import alignment, matching
 from simp_core.rules.edits import apply_edits, find_edits
-from simp_core.rules.matching import find_changes
+from simp_core.rules.matching import find_changes, match_rules
+from simp_core.rules.table import Rule, RuleTable
 from simp_core.rules.tokenised import Tokenised
 
 
@@ -41,6 +43,24 @@ def test_a_long_sentence_gets_small_edits_and_only_windows_are_compared(monkeypa
     assert apply_edits(source, edits) == target
     assert sum(len(edit.replacement.split()) for edit in edits) <= 400
     assert sum(compared) < 2000 * len(words)
+
+
+@pytest.mark.parametrize("filler", ["so it goes ", "`", "1,000.5 o’clock well-known İ ", "a", "本、", " "])
+@pytest.mark.parametrize("length", [1990, 2003, 4001, 9002])
+def test_a_change_between_long_equal_stretches_is_whole_words_and_names_its_rule(filler, length):
+    edge = (filler * length)[:length]
+    source, target = (f"{edge} we {word} it {edge}" for word in ("recommence", "commence"))
+    matches = match_rules(RuleTable.of([Rule("recommence", "commence", 1)]), source)
+    edit = Edit(length + 4, length + 14, "commence", "recommence -> commence")
+    assert find_edits(source, target, matches) == (edit,)
+
+
+def test_what_is_far_from_any_change_is_not_aligned(monkeypatch):
+    lengths, align = [], matching.common_runs
+    monkeypatch.setattr(matching, "common_runs", lambda a, b: lengths.append(len(a)) or align(a, b))
+    edge = "`" * 100_000
+    assert find_edits(f"{edge}old{edge}", f"{edge}new{edge}") == (Edit(100_000, 100_003, "new"),)
+    assert 0 < sum(lengths) < 10_000
 
 
 def test_the_alignment_finds_its_way_back_after_a_long_deletion():
