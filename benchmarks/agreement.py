@@ -10,6 +10,7 @@ from simp_core.evaluation.testset import TestSet
 from simp_core.metrics.sari import sari
 from simp_core.model.folder import read_model
 from simp_core.pipeline.sentences import Pipeline
+from simp_core.search.torch_engine import TorchEngine
 from simp_core.systems.neural import NeuralProposer
 
 TUNE = Path("runs/en-data/tune")
@@ -26,7 +27,7 @@ def main() -> None:
     level = model.description.levels["medium"].model_copy(update={"caution": 0})
     for beam_size in (1, 4):
         tuned = Simplifier.load(beam_size=beam_size, min_confidence=0)
-        plain = Pipeline(NeuralProposer(model, level, beam_size, retry=True), guard=True)
+        plain = Pipeline(NeuralProposer(TorchEngine(model), level, beam_size, retry=True), guard=True)
         outputs = {"tuned": texts(tuned, sources), "plain": texts(Simplifier(plain), sources)}
         scores = {
             name: round(sari(sources, own, test.references).scores()["sari"], 2)

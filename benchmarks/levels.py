@@ -19,7 +19,7 @@ TUNE = Path("runs/en-data/tune")
 
 
 def main(name: str, *settings: str) -> None:
-    model = fastest(read_model(name).assemble())
+    engine = fastest(read_model(name))
     tests = [
         TestSet.read(f"{TUNE}/{corpus}.orig", [str(path) for path in TUNE.glob(f"{corpus}.[0-9]")])
         for corpus in ("turkcorpus", "asset")
@@ -30,7 +30,7 @@ def main(name: str, *settings: str) -> None:
         level = LevelSettings.parse({**values, "split_over": int(split_over) or None}, setting)
         # The two corpora have the same sources, but for some capitals and spaces.
         results = Simplifier(
-            Pipeline(NeuralProposer(model, level, int(beam_size), retry=True), guard=True)
+            Pipeline(NeuralProposer(engine, level, int(beam_size), retry=True), guard=True)
         ).simplify(tests[1].sources)
         outputs = {name: [result.text or "" for result in results]}
         scoring = Scoring(metrics=["readability", "facts", "operations"])

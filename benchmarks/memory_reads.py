@@ -16,6 +16,7 @@ from simp_core.model.inspection import reads
 from simp_core.pairs.files import read_aligned_pairs
 from simp_core.rules.matching import find_applications, match_rules
 from simp_core.search.beam import beam_search
+from simp_core.search.torch_engine import TorchEngine
 from simp_core.training.examples import make_example
 
 TUNE = Path("runs/en-data/tune")
@@ -26,7 +27,7 @@ def show_sentence(name: str, text: str) -> None:
     model = read_model(name).assemble()
     sentence = model.language.spaced(text)
     source = model.source(sentence, request(model.description.levels["medium"], sentence))
-    [[best, *_]] = beam_search(model, [source], 1, [model.description.max_tokens])
+    [[best, *_]] = beam_search(TorchEngine(model), [source], 1, [model.description.max_tokens])
     read = reads(model, source, best.tokens)
     owners = [match.rule for match in source.matches for _ in model.slots(match.id)]
     print("| Token | Nats added | Rule read most | Its share |\n|---|---|---|---|")

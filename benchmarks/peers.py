@@ -19,8 +19,8 @@ def _merged() -> tuple[Any, Any]:
     import torch
     import transformers
 
-    from simp_core.model.backbones import pretrained
-    from simp_core.model.building import find_backbone
+    from simp_core.model.backbones.pretrained import find_backbone
+    from simp_core.model.backbones.renaming import layer_names
     from simp_core.model.controls import request
     from simp_core.model.folder import read_model
 
@@ -32,13 +32,11 @@ def _merged() -> tuple[Any, Any]:
     assert ours.controls
     theirs = transformers.T5ForConditionalGeneration.from_pretrained(backbone.folder).requires_grad_(False)
     weights, merged = theirs.state_dict(), ours.backbone.state_dict()
-    for name, parts in pretrained.layer_names(backbone.shape()).items():
+    for name, parts in layer_names(backbone.shape()).items():
         for part, value in zip(parts, merged[name].chunk(len(parts)), strict=True):
             weights[part].copy_(value)
     level = request(ours.description.levels["medium"], "")._replace(splits=1)
-    for stack, vector in zip(
-        (theirs.encoder, theirs.decoder), ours.controls(torch.tensor([level])), strict=True
-    ):
+    for stack, vector in zip((theirs.encoder, theirs.decoder), ours.controls([level]), strict=True):
         stack.embed_tokens = torch.nn.Embedding.from_pretrained(merged["embedding"] + vector)
     return theirs.eval(), transformers.AutoTokenizer.from_pretrained(backbone.folder)
 

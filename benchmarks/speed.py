@@ -66,14 +66,13 @@ class Timing(NamedTuple):
 def simp(release: str | None = None, **options: Any) -> peers.Engine:
     if release:
         sys.path.insert(0, release)
-    import torch
-
     from simp_core import Simplifier
 
-    torch.set_flush_denormal(True)
     if not release:
         _time_the_model()
     simplifier = Simplifier.load(**options)
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(True)
     return lambda sentences: [result.text or "" for result in simplifier.simplify(sentences)]
 
 

@@ -21,7 +21,7 @@ BySentence = Mapping[str, Sequence[Labelled]]
 
 def weighed(language: str, labels: BySentence) -> dict[str, list[Labelled]]:
     """Adds the model's margins to the labelled edits."""
-    model = fastest(read_model(language).assemble())
+    model = fastest(read_model(language))
     found = with_margins(
         model, list(labels), [[label.suggestion for label in own] for own in labels.values()]
     )

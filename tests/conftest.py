@@ -95,7 +95,7 @@ def toy_model(recipe_file):
 @pytest.fixture(scope="session")
 def fluent_model(recipe_file, tmp_path_factory):
     """A tiny model from scratch, which rewrites most sentences of the toy language."""
-    from simp_core.model.folder import save_model
+    from simp_core.model.saving import save_model
     from simp_core.training.recipe import Recipe
 
     backbone = "model.backbone={kind: transformer, layers: 2, width: 32, heads: 2, hidden: 32, dropout: 0}"

@@ -3,6 +3,7 @@
 import os
 import re
 import socket
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
@@ -23,11 +24,10 @@ def take_up_device(allocation: Allocation) -> None:
     if not allocation.gpus:
         # Ray leaves a node's GPUs visible to a worker that asked for none.
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
-    import torch
-
-    torch.set_num_threads(allocation.threads)
-    torch.set_flush_denormal(True)  # Sharp attention makes denormal gradients, which are slow on a CPU.
+    os.environ["OMP_NUM_THREADS"] = str(allocation.threads)
     if allocation.gpus and not has_cuda():
+        import torch
+
         cause = (
             f"the node's NVIDIA driver is missing or too old for CUDA {torch.version.cuda}"
             if torch.version.cuda
@@ -37,6 +37,14 @@ def take_up_device(allocation: Allocation) -> None:
             f"a worker on {socket.gethostname()} was given a GPU and finds no CUDA: {cause}; "
             "mend the node, or give --gpus 0"
         )
+    _tune_torch()
+
+
+def _tune_torch() -> None:
+    """A worker that runs its model in 8 bits never imports torch, and saves its memory."""
+    if (torch := sys.modules.get("torch")) and (threads := os.environ.get("OMP_NUM_THREADS")):
+        torch.set_num_threads(int(threads))
+        torch.set_flush_denormal(True)  # Sharp attention makes denormal numbers, which are slow on a CPU.
 
 
 def has_cuda() -> bool:
@@ -64,6 +72,7 @@ class OnDevice:
             if is_cuda_fault(error):
                 raise _device_error(error) from error
             raise
+        _tune_torch()
 
     def rewrite(self, sentences: Sequence[str]) -> list[Result]:
         try:

@@ -1,36 +1,23 @@
-"""Puts a model together from its description, to be trained or to be shared between processes."""
+"""Puts a model together from its description, to be trained or from the parts that processes share."""
 
 import itertools
 import warnings
 from collections.abc import Container
-from dataclasses import dataclass
-from typing import Any
 
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from simp_core.errors import InputError
-from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model.backbones.base import Backbone
 from simp_core.model.backbones.lstm import Lstm
-from simp_core.model.backbones.pretrained import Pretrained, find_pretrained
-from simp_core.model.backbones.t5 import T5, T5Shape
+from simp_core.model.backbones.pretrained import Pretrained, T5Shape, find_backbone
+from simp_core.model.backbones.renaming import read_weights
+from simp_core.model.backbones.t5 import T5
 from simp_core.model.backbones.transformer import Transformer
 from simp_core.model.description import Description, LstmSettings, PretrainedSettings, TransformerSettings
 from simp_core.model.network import Model
+from simp_core.model.parts import ModelParts
 from simp_core.model.tokenizer import Tokenizer
 from simp_core.rules.table import RuleTable
-
-
-def find_backbone(description: Description) -> Pretrained | None:
-    """None for a backbone that is trained from scratch."""
-    if not isinstance(description.backbone, PretrainedSettings):
-        return None
-    backbone = find_pretrained(description.backbone.name, description.backbone.revision)
-    if description.memory_layer > (layers := backbone.shape().decoder_layers):
-        raise InputError(f"memory.layer is {description.memory_layer}, but the decoder has {layers} layers")
-    return backbone
 
 
 def new_model(
@@ -60,7 +47,7 @@ def trainable_model(
 ) -> Model:
     backbone = _backbone(description, pretrained.shape() if pretrained else None, tokenizer, adapters=True)
     if pretrained:
-        backbone.load_state_dict(pretrained.weights(), strict=False, assign=True)
+        backbone.load_state_dict(read_weights(pretrained), strict=False, assign=True)
     size = description.shortlist and min(description.shortlist, len(backbone.projection))
     return Model(description, backbone, tokenizer, rules, first_slots, torch.arange(size) if size else None)
 
@@ -78,35 +65,16 @@ def _backbone(
             return T5(shape, rank if adapters else 0)
 
 
-@dataclass(frozen=True)
-class ModelParts:
-    """A model for inference, adapters merged, as NumPy and Arrow arrays: Ray shares those without copying."""
-
-    description: Description
-    shape: T5Shape | None
-    tokenizer: str
-    rules: RuleTable
-    arrays: dict[str, NDArray[Any]]
-    seen: Vocabulary | None = None
-
-    def assemble(self, backbone: Backbone | None = None) -> Model:
-        """Gives a model whose tensors are views of the arrays. Inference never writes to them.
-
-        A `backbone` that is given has its weights already.
-        """
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The given NumPy array is not writable")
-            weights = {
-                name: torch.from_numpy(array)
-                for name, array in self.arrays.items()
-                if not (backbone and name.startswith("backbone."))
-            }
-        first_slots, tokenizer = weights.pop("first_slots"), Tokenizer(self.tokenizer)
-        with torch.device("meta"):
-            backbone = backbone or _backbone(self.description, self.shape, tokenizer, adapters=False)
-            model = Model(
-                self.description, backbone, tokenizer, self.rules, first_slots, weights.get("shortlist")
-            )
-        model.load_state_dict(weights, assign=True)
-        model.seen = self.seen
-        return model.requires_grad_(False).eval()
+def assemble(parts: ModelParts) -> Model:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The given NumPy array is not writable")
+        weights = {name: torch.from_numpy(array) for name, array in parts.arrays.items()}
+    first_slots, tokenizer = weights.pop("first_slots"), Tokenizer(parts.tokenizer)
+    with torch.device("meta"):
+        backbone = _backbone(parts.description, parts.shape, tokenizer, adapters=False)
+        model = Model(
+            parts.description, backbone, tokenizer, parts.rules, first_slots, weights.get("shortlist")
+        )
+    model.load_state_dict(weights, assign=True)
+    model.seen = parts.seen
+    return model.requires_grad_(False).eval()

@@ -1,10 +1,11 @@
 """Controls: measured on each training pair, set by the level when simplifying (after Martin et al. 2020)."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import torch
+import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq
-from torch import Tensor, nn
 
 from simp_core.documents.sentences import count_sentences
 from simp_core.languages.base import Language
@@ -29,6 +30,7 @@ UNCHANGED = Controls(1, 1, 1, 0)
 # The range over which each control has an effect.
 _LOWEST = Controls(length=0.3, similarity=0.3, difficulty=0.5, splits=0)
 _HIGHEST = Controls(length=1.3, similarity=1.0, difficulty=1.3, splits=_MOST_SPLITS)
+RAMPS = len(Controls._fields) * _STEPS
 
 
 def measure(source: str, target: str, language: Language) -> Controls:
@@ -58,21 +60,11 @@ def _difficulty(sentence: list[str], language: Language) -> float:
     return 0.25 + sum(max(0, language.rarity(word) - _EVERYDAY) for word in sentence) / max(len(sentence), 1)
 
 
-class ControlEmbedding(nn.Module):
-    """The vectors added to every input of encoder and decoder: piecewise linear in each control."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.weight = nn.Parameter(torch.zeros(len(Controls._fields) * _STEPS, 2 * width))
-
-    def forward(self, controls: Tensor) -> tuple[Tensor, Tensor]:
-        """[sentences, controls] -> twice [sentences, width]"""
-        lowest, highest = controls.new_tensor(_LOWEST), controls.new_tensor(_HIGHEST)
-        # Counted from the values of an unchanged sentence, which get no vector.
-        unchanged = controls.new_tensor([UNCHANGED])
-        position = (torch.cat([controls, unchanged]) - lowest) / (highest - lowest) * _STEPS
-        steps = (position[..., None] - torch.arange(_STEPS, device=controls.device)).clamp(0, 1).flatten(1)
-        # In float32, the last digit of a product depends on the size of the batch.
-        vectors = _GAIN * (steps[:-1] - steps[-1]).double() @ self.weight.double()
-        encoder, decoder = vectors.float().chunk(2, dim=-1)
-        return encoder, decoder
+def ramps(controls: Sequence[Controls]) -> NDArray[np.float64]:
+    """Gives [sentences, RAMPS], each piecewise linear in one control. Their product with a weight is added to
+    every input of encoder and decoder. In float32 its last digit would depend on the size of the batch."""
+    lowest, highest = np.array([_LOWEST, _HIGHEST], np.float32)
+    # Counted from the values of an unchanged sentence, which get no vector.
+    position = (np.array([*controls, UNCHANGED], np.float32) - lowest) / (highest - lowest) * _STEPS
+    steps = (position[..., None] - np.arange(_STEPS, dtype=np.float32)).clip(0, 1).reshape(-1, RAMPS)
+    return _GAIN * np.asarray(steps[:-1] - steps[-1], np.float64)

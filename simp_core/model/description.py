@@ -94,6 +94,11 @@ class Description(Settings):
         return self.memory.layer if self.memory else 1
 
     @property
+    def makes_entries(self) -> bool:
+        """Whether it was trained to read made entries for its own rules."""
+        return bool(self.memory and self.memory.hide)
+
+    @property
     def candidates(self) -> int:
         return self.memory.candidates if self.memory else _CANDIDATES
 

@@ -1,26 +1,19 @@
-"""The model folder: saving a model, and reading it back to train or to simplify."""
+"""The model folder: finding it, checking its files, and reading it to simplify."""
 
 import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import torch
-from torch import Tensor
-
 from simp_core.errors import InputError
 from simp_core.io import storage
 from simp_core.io.cache import Arrays
 from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model.backbones import pretrained
-from simp_core.model.backbones.adapters import merge_adapters
-from simp_core.model.backbones.pretrained import Pretrained, read_tensors, write_tensors
-from simp_core.model.backbones.t5 import T5Shape
-from simp_core.model.building import ModelParts, find_backbone, trainable_model
+from simp_core.model.backbones.pretrained import Pretrained, T5Shape, find_backbone
 from simp_core.model.checksums import check_files, record_checksums
-from simp_core.model.description import Description, PretrainedSettings
-from simp_core.model.network import Model
-from simp_core.model.tokenizer import Tokenizer
+from simp_core.model.description import Description
+from simp_core.model.parts import ModelParts
 from simp_core.rules.table import RuleTable
 
 FORMAT_VERSION = 1
@@ -42,30 +35,6 @@ _BACKBONE = "backbone"
 # People edit these by hand, so they have no checksum.
 _EDITABLE = (DESCRIPTION, LEXICON)
 _BUNDLED = Path(__file__).parent / "bundled"
-
-
-def save_model(model: Model, folder: str, dtype: torch.dtype = torch.float32) -> None:
-    """Writes the trained part. The description goes last, since it is what makes a folder a model."""
-
-    def stored(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
-        return {
-            name: value.to(dtype) if value.is_floating_point() else value for name, value in tensors.items()
-        }
-
-    trained: dict[str, Tensor] = {
-        name: value for name, value in model.named_parameters() if value.requires_grad
-    }
-    write_tensors(storage.join(folder, WEIGHTS), stored(trained))
-    write_tensors(
-        storage.join(folder, MEMORY),
-        stored({"first_slots": model.first_slots, **dict(model.named_buffers())}),
-    )
-    model.rules.write(storage.join(folder, RULES))
-    if not isinstance(model.description.backbone, PretrainedSettings):
-        storage.write_bytes(storage.join(folder, pretrained.TOKENIZER), model.tokenizer.definition.encode())
-    write_checksums(folder)
-    description = {"format_version": FORMAT_VERSION, **model.description.model_dump()}
-    storage.write_json(storage.join(folder, DESCRIPTION), description)
 
 
 def write_checksums(folder: str) -> None:
@@ -146,24 +115,6 @@ def _digest(folder: str, names: Sequence[str]) -> str:
     return digest.hexdigest()
 
 
-def open_model(
-    folder: str, description: Description | None = None, backbone: Pretrained | None = None
-) -> Model:
-    """Gives a model that can be trained on. A `description` may differ from the stored one in, say, levels.
-
-    `backbone` is a copy of the description's own, which is then not looked up.
-    """
-    check_files(folder)
-    description = description or read_description(folder)
-    backbone = backbone or included_backbone(folder) or find_backbone(description)
-    tokenizer = (backbone or Pretrained(folder)).tokenizer()
-    weights = _read_trained(folder)
-    rules = _read_rules(folder, len(weights["first_slots"]) - 1)
-    model = trainable_model(description, backbone, Tokenizer(tokenizer), rules, weights.pop("first_slots"))
-    model.load_state_dict({**model.state_dict(), **weights})
-    return model
-
-
 class Weights(NamedTuple):
     """A model's weights before they are read. `read` gives them in float32, with the adapters merged.
 
@@ -184,23 +135,18 @@ def read_model(name: str, take: Callable[[Weights], Arrays] = lambda weights: we
     shape = backbone.shape() if backbone else None
 
     def read() -> Arrays:
-        weights = _read_trained(folder)
-        if backbone:
-            weights = merge_adapters({f"backbone.{k}": v for k, v in backbone.weights().items()} | weights)
-        return {name: weight.numpy() for name, weight in weights.items()}
+        from simp_core.model.saving import read_merged  # Weights that are cached need no torch.
+
+        return read_merged(folder, backbone)
 
     revision = backbone.revision if backbone else None
     digest = (lambda: f"{revision} {_digest(folder, [WEIGHTS, MEMORY])}") if revision else None
     arrays = take(Weights(shape, read, digest))
-    rules = _read_rules(folder, len(arrays["first_slots"]) - 1)
+    rules = read_model_rules(folder, len(arrays["first_slots"]) - 1)
     return ModelParts(description, shape, tokenizer, rules, arrays, read_words(folder, SEEN))
 
 
-def _read_trained(folder: str) -> dict[str, Tensor]:
-    return read_tensors(storage.join(folder, WEIGHTS)) | read_tensors(storage.join(folder, MEMORY))
-
-
-def _read_rules(folder: str, count: int) -> RuleTable:
+def read_model_rules(folder: str, count: int) -> RuleTable:
     rules = RuleTable.read(storage.join(folder, RULES))
     if len(rules) != count:
         raise InputError(f"{folder}: {RULES} does not hold the rules that {MEMORY} was trained with")

@@ -11,7 +11,8 @@ from simp_core.io import storage
 from simp_core.languages.registry import language_of
 from simp_core.languages.suggestions import LexiconRule
 from simp_core.model.folder import LEXICON, find_model
-from simp_core.model.network import Model, Source
+from simp_core.model.network import Model
+from simp_core.model.reader import Source
 from simp_core.rules.lexicon import read_lexicon
 from simp_core.rules.table import Rule
 

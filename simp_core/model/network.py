@@ -1,41 +1,21 @@
 """The whole model: backbone, controls and rule memory, with the tokenizer and rules that feed them."""
 
-from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from simp_core.documents.sentences import Span
-from simp_core.languages import tokens as words
-from simp_core.languages.registry import get_language
-from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model.backbones.base import Backbone
-from simp_core.model.controls import ControlEmbedding, Controls
+from simp_core.model.controls import RAMPS, Controls, ramps
 from simp_core.model.description import Description
-from simp_core.model.memory.made import SCORING, MadeEntries, MadeEntry, make_entries
+from simp_core.model.memory.entries import SCORING
+from simp_core.model.memory.made import MadeEntries
 from simp_core.model.memory.stored import NO_SLOT, RuleMemory
-from simp_core.model.names import NameFinder
+from simp_core.model.reader import Reader, Source
 from simp_core.model.shortlist import NO_TOKEN, Shortlist
-from simp_core.model.stand_ins import StandIns
 from simp_core.model.tokenizer import Tokenizer
-from simp_core.rules.matching import RuleMatch, match_rules
 from simp_core.rules.table import RuleTable
-
-
-class Source(NamedTuple):
-    """One sentence as the model reads it. Its rule `matches` give it stored `slots` and `made` entries."""
-
-    tokens: list[int]
-    controls: Controls
-    matches: list[RuleMatch]
-    slots: list[int]
-    made: list[MadeEntry]
-    own_tokens: set[int]
-    """What it adds to the model's shortlist."""
-    caution: float = 0
-    """As in a level's settings."""
 
 
 class Step(NamedTuple):
@@ -46,14 +26,19 @@ class Step(NamedTuple):
     combined: Tensor
 
 
-class Model(nn.Module):
-    """Rule i owns the memory's slots from `first_slots[i]` up to `first_slots[i + 1]`.
+class ControlEmbedding(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(RAMPS, 2 * width))
 
-    A model that lists the words it has `seen` copies every other.
-    """
+    def forward(self, controls: Sequence[Controls]) -> tuple[Tensor, Tensor]:
+        """Gives the vectors for the encoder and the decoder, both [sentences, width]."""
+        vectors = torch.from_numpy(ramps(controls)).to(self.weight.device) @ self.weight.double()
+        encoder, decoder = vectors.float().chunk(2, dim=-1)
+        return encoder, decoder
 
-    seen: Vocabulary | None = None
-    first_slots: Tensor
+
+class Model(Reader, nn.Module):
     shortlist: Tensor | None
 
     def __init__(
@@ -65,77 +50,20 @@ class Model(nn.Module):
         first_slots: Tensor,
         shortlist: Tensor | None,
     ) -> None:
-        super().__init__()
-        self.description, self.tokenizer, self.rules = description, tokenizer, rules
-        self.backbone, self.language = backbone, get_language(description.language)
+        nn.Module.__init__(self)
+        super().__init__(
+            description, tokenizer, rules, first_slots.numpy(), backbone.start_token, backbone.end_token
+        )
+        self.backbone = backbone
         self.controls = ControlEmbedding(backbone.width) if description.controls else None
         self.memory = RuleMemory(int(first_slots[-1]), backbone.width) if description.memory else None
-        hides = description.memory and description.memory.hide
-        self.made_scoring = nn.Parameter(torch.tensor(SCORING)) if hides else None
+        self.made_scoring = nn.Parameter(torch.tensor(SCORING)) if description.makes_entries else None
         self.register_buffer("shortlist", shortlist)
         self.first_slots = first_slots  # Not a buffer: it stays on the CPU.
-        self._names = NameFinder(description.names) if description.names else None
 
     @property
     def device(self) -> torch.device:
         return self.backbone.projection.device
-
-    @cached_property
-    def function_tokens(self) -> list[int]:
-        """Those on the shortlist that are punctuation or a whole function word."""
-        listed = range(len(self.tokenizer)) if self.shortlist is None else self.shortlist.tolist()
-        return [
-            token
-            for token, piece in zip(listed, map(self.tokenizer.piece, listed), strict=True)
-            if not words.has_letters(piece)
-            or (piece[0] == " " and self.language.is_function_word(piece[1:].lower()))
-        ]
-
-    def stand_ins(self, sentence: str, terms: Collection[str] = ()) -> StandIns:
-        return StandIns(self.tokenizer, sentence, self._names.find(sentence) if self._names else None, terms)
-
-    def unseen(self, sentence: str) -> list[Span]:
-        if self.seen is None:
-            return []
-        found = self.language.analyse(sentence)
-        return [
-            (word.start, word.end)
-            for word in found
-            if word.forms[0].isalnum() and not self.seen.allows(word._replace(exempt=False))
-        ]
-
-    def source(
-        self,
-        sentence: str,
-        controls: Controls,
-        new_rules: RuleTable | None = None,
-        withheld: Callable[[], bool] = lambda: False,
-        *,
-        making: bool = True,
-    ) -> Source:
-        """`new_rules` get made entries. A model that was trained for it makes them for its own rules too,
-        beside the stored ones that are not `withheld`, unless `making` is off."""
-        limit = self.description.candidates
-        tokens = [*self.tokenizer.encode(sentence), self.backbone.end_token]
-        matches = match_rules(self.rules, sentence, limit)
-        slots = [slot for match in matches if not withheld() for slot in self.slots(match.id)]
-        new = match_rules(new_rules, sentence, limit) if new_rules else []
-        made = make_entries(
-            self.tokenizer,
-            self.language,
-            sentence,
-            new + matches * (making and self.made_scoring is not None),
-        )
-        own = {*tokens, *(entry.token for entry in made)}
-        if self.shortlist is not None:
-            # A word that moves may gain or lose its capital, or the bracket before it.
-            spaced = " ".join(word.text for word in words.tokens(sentence))
-            plain = " ".join([spaced, *(match.rule.simple for match in matches)])
-            own.update(self.tokenizer.encode(f"{plain} {plain.lower()} {plain.title()}"))
-        return Source(tokens, controls, matches, slots, made, own)
-
-    def slots(self, rule_id: int) -> range:
-        return range(*self.first_slots.numpy()[rule_id : rule_id + 2].tolist())
 
     def rules_with_slots(self) -> list[int]:
         return self.first_slots.diff().nonzero().flatten().tolist()
@@ -155,9 +83,10 @@ class Run:
     def __init__(self, model: Model, sources: Sequence[Source]) -> None:
         backbone, self._memory, self._sentences = model.backbone, model.memory, len(sources)
         tokens = model.pad([source.tokens for source in sources], NO_TOKEN)
-        values = torch.tensor([source.controls for source in sources], dtype=torch.float, device=model.device)
-        nothing = values.new_zeros(len(sources), backbone.width)
-        controls = model.controls(values) if model.controls else (nothing, nothing)
+        nothing = torch.zeros(len(sources), backbone.width, dtype=torch.float, device=model.device)
+        controls = (
+            model.controls([source.controls for source in sources]) if model.controls else (nothing, nothing)
+        )
         self._decoding = backbone.encode(
             tokens.clamp(min=0), tokens >= 0, controls, model.description.memory_layer
         )
@@ -167,13 +96,13 @@ class Run:
             self.shortlist.point_to(tokens, keys)
         self._entries = self._made = self._doubt = None
         if any(source.caution for source in sources):
-            cautions = values.new_tensor([[source.caution] for source in sources])
+            cautions = nothing.new_tensor([[source.caution] for source in sources])
             safe = model.pad([[*source.own_tokens, *model.function_tokens] for source in sources], NO_TOKEN)
             self._doubt = 1 + cautions[..., None] * self.shortlist.lacking(safe)[:, None]
         if self._memory:
             self._entries = self._memory.look_up(model.pad([source.slots for source in sources], NO_SLOT))
         if any(source.made for source in sources):
-            scoring = values.new_tensor(SCORING) if model.made_scoring is None else model.made_scoring
+            scoring = nothing.new_tensor(SCORING) if model.made_scoring is None else model.made_scoring
             entries = [source.made for source in sources]
             self._made = MadeEntries(
                 entries, tokens, self._decoding.token_contexts(), scoring, self.shortlist

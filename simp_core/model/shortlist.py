@@ -3,6 +3,7 @@
 import math
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from simp_core.model.backbones.base import Backbone
@@ -17,12 +18,13 @@ class Shortlist:
     """
 
     def __init__(self, backbone: Backbone, shared: Tensor | None, own: Tensor) -> None:
-        self._whole, self._shared_logits = shared is None, backbone.output_layer(shared)
+        self._whole = shared is None
+        self._shared_rows = backbone.projection if shared is None else backbone.projection[shared]
         if shared is None:
             shared = torch.arange(len(backbone.projection), device=own.device)
         own = own.masked_fill(torch.isin(own, shared), NO_TOKEN).sort(descending=True).values
         own = own[:, : int((own != NO_TOKEN).sum(1).max())]
-        self._shared, self._own_rows = len(shared), backbone.output_rows(own.clamp(min=0))
+        self._shared, self._own_rows = len(shared), backbone.projection[own.clamp(min=0)]
         self._tokens = torch.cat([shared.expand(len(own), -1), own], dim=1)
         self._sorted: tuple[Tensor, Tensor] | None = None
         self._pointer: tuple[Tensor, Tensor, Tensor] | None = None
@@ -40,7 +42,7 @@ class Shortlist:
         """[sentences, steps or beams, width] -> [sentences, steps or beams, columns]"""
         unused = self._tokens[:, None, self._shared :] == NO_TOKEN
         own = (output @ self._own_rows.transpose(1, 2)).masked_fill(unused, -math.inf)
-        logits = torch.cat([self._shared_logits(output), own], dim=-1)
+        logits = torch.cat([F.linear(output, self._shared_rows), own], dim=-1)
         return logits if self._pointer is None else _add_copies(logits.float(), output, *self._pointer)
 
     def tokens(self, columns: Tensor) -> Tensor:

@@ -11,7 +11,7 @@ from simp_core.rules.edits import apply_edits
 from simp_core.systems.base import Candidate, Draft, Editing, Proposer, Refused
 
 # Raise this with any change that alters outputs, so that corpus runs do not reuse older ones.
-DECODING_VERSION = 6
+DECODING_VERSION = 7
 # Fewer words than this say too little of their language.
 _FEWEST_FOREIGN_WORDS = 3
 

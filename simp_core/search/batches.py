@@ -1,16 +1,13 @@
 """Searches any number of sentences, in length-sorted batches that fit the memory."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 
-import torch
-
-from simp_core.model.network import Model, Source
+from simp_core.model.reader import Source
 from simp_core.search.beam import Constraint, Hypothesis, beam_search
-from simp_core.search.engines import precision_of
+from simp_core.search.steps import Engine
 
-# Source tokens times beams in one batch.
-_BATCH_TOKENS = {"cpu": 4096, "cuda": 65536}
 # In nats: how far behind the best a beam may fall. Less began to change outputs on validation data.
 _SLACK = 4.0
 
@@ -18,8 +15,8 @@ _SLACK = 4.0
 class Batcher:
     """Its batches are halved for good whenever memory runs out."""
 
-    def __init__(self, model: Model) -> None:
-        self._model, self._batch_tokens = model, _BATCH_TOKENS[model.device.type]
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._batch_tokens = engine, engine.batch_tokens
 
     def search(
         self,
@@ -42,10 +39,9 @@ class Batcher:
             batch = [sources[index] for index in indices]
             limits = [len(source.tokens) * 3 // 2 + 10 for source in batch]
             try:
-                with precision_of(self._model):
-                    found = beam_search(
-                        self._model, batch, beam_size, limits, [constraints[i] for i in indices], slack
-                    )
+                found = beam_search(
+                    self._engine, batch, beam_size, limits, [constraints[i] for i in indices], slack
+                )
             except (MemoryError, RuntimeError) as error:
                 if len(batch) == 1 or not _is_out_of_memory(error):
                     raise
@@ -56,5 +52,7 @@ class Batcher:
 
 
 def _is_out_of_memory(error: Exception) -> bool:
-    # On a CPU, torch raises a plain RuntimeError.
-    return isinstance(error, MemoryError | torch.OutOfMemoryError) or "can't allocate memory" in str(error)
+    # These are torch's words on a GPU and on a CPU.
+    return isinstance(error, MemoryError) or bool(
+        re.search("out of memory|can't allocate memory", str(error))
+    )

@@ -5,11 +5,8 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple, Protocol
 
-import torch
-
-from simp_core.model.network import Model, Source
-from simp_core.search.engines import start_steps
-from simp_core.search.steps import Beam, Continuation
+from simp_core.model.reader import Reader, Source
+from simp_core.search.steps import Beam, Continuation, Engine
 
 # How many more continuations are looked at where the best ones may have a penalty.
 _SPARE = 24
@@ -35,12 +32,12 @@ class _Sentence:
     """One sentence's search: the finished hypotheses, best first, and the beams still open."""
 
     def __init__(
-        self, model: Model, beam_size: int, limit: int, slack: float, constraints: Sequence[Constraint]
+        self, reader: Reader, beam_size: int, limit: int, slack: float, constraints: Sequence[Constraint]
     ) -> None:
         self._size, self._limit, self._slack = beam_size, limit, slack
-        self._end_token, self._constraints = model.backbone.end_token, constraints
+        self._end_token, self._constraints = reader.end_token, constraints
         self.finished: list[Hypothesis] = []
-        self.beams = [Beam(0, model.backbone.start_token, 0.0, [], ("",) * len(constraints))]
+        self.beams = [Beam(0, reader.start_token, 0.0, [], ("",) * len(constraints))]
 
     def extend(self, best: Sequence[Continuation]) -> None:
         """Takes the best continuations. No beams are left once the search is over."""
@@ -84,9 +81,8 @@ class _Sentence:
         return sorted(penalised, key=lambda continuation: -continuation[0])[: 2 * self._size]
 
 
-@torch.inference_mode()
 def beam_search(
-    model: Model,
+    engine: Engine,
     sources: Sequence[Source],
     beam_size: int,
     limits: Sequence[int],
@@ -98,12 +94,12 @@ def beam_search(
     A beam is dropped once its total is more than `slack` below that of its sentence's best.
     """
     sentences = [
-        _Sentence(model, beam_size, limit, slack, own or ())
+        _Sentence(engine.reader, beam_size, limit, slack, own or ())
         for limit, own in zip_longest(limits, constraints)
     ]
     # Twice the beam size, since each beam may spend one continuation on ending.
     count = 2 * beam_size + _SPARE * any(constraints)
-    steps = start_steps(model, sources)
+    steps = engine.start(sources)
     while beams := {index: own.beams for index, own in enumerate(sentences) if own.beams}:
         for index, best in zip(beams, steps.advance(beams, count), strict=True):
             sentences[index].extend(best)

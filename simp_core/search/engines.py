@@ -1,20 +1,21 @@
-"""Gives a model the fastest form that this machine can run. Plain float32 is the reference."""
+"""Gives a model the fastest engine that this machine has.
 
-from collections.abc import Sequence
+torch takes seconds and 200 MB to import, so it is left out where a T5 runs in 8 bits.
+"""
+
+import sys
 from dataclasses import replace
-
-import torch
-from torch import nn
+from pathlib import Path
 
 from simp_core.io.cache import Arrays, cached_arrays
-from simp_core.model.backbones.adapters import AdaptedLinear
-from simp_core.model.backbones.t5 import T5, T5Shape
-from simp_core.model.backbones.transformer import Transformer
-from simp_core.model.building import ModelParts
+from simp_core.model.backbones.pretrained import T5Shape
 from simp_core.model.folder import Weights, read_model
-from simp_core.model.network import Model, Source
+from simp_core.model.parts import ModelParts
 from simp_core.search.cpu import packing
-from simp_core.search.steps import Steps, TorchSteps
+from simp_core.search.steps import Engine
+
+# Those of NVIDIA, of WSL and of AMD.
+_GPU_DEVICES = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd")
 
 
 def read_fastest(name: str) -> ModelParts:
@@ -23,64 +24,41 @@ def read_fastest(name: str) -> ModelParts:
 
 
 def _for_this_machine(weights: Weights) -> Arrays:
-    if not _runs_in_8_bits(weights.shape):
+    shape = weights.shape
+    if not (shape and _runs_in_8_bits(shape)):
         return weights.read()
     if weights.digest is None:
-        return packing.pack(weights.read())
+        return packing.pack(weights.read(), shape)
     key = [str(packing.VERSION), weights.digest()]
-    return cached_arrays("weights", key, lambda: packing.pack(weights.read()))
+    return cached_arrays("weights", key, lambda: packing.pack(weights.read(), shape))
 
 
-def assemble_fastest(parts: ModelParts) -> Model:
+def fastest(parts: ModelParts) -> Engine:
     """The parts may have been read on another kind of machine, such as a cluster's head."""
-    if not packing.is_packed(parts.arrays):
-        return fastest(parts.assemble())
-    if not _runs_in_8_bits(parts.shape):
-        return fastest(replace(parts, arrays=packing.unpack(parts.arrays)).assemble())
-    from simp_core.search.cpu.t5 import Int8T5
+    is_packed = packing.is_packed(parts.arrays)
+    if parts.shape and _runs_in_8_bits(parts.shape):
+        from simp_core.search.cpu.run import Int8Engine
 
-    assert parts.shape
-    return parts.assemble(Int8T5(parts.shape, parts.arrays))
+        return Int8Engine(
+            parts if is_packed else replace(parts, arrays=packing.pack(parts.arrays, parts.shape))
+        )
+    from simp_core.search.torch_engine import TorchEngine, on_best_device
 
-
-def fastest(model: Model) -> Model:
-    if torch.cuda.is_available():
-        model = model.to("cuda")
-        return in_bfloat16(model) if torch.cuda.is_bf16_supported(including_emulation=False) else model
-    if isinstance(model.backbone, T5) and _runs_in_8_bits(model.backbone.shape):
-        from simp_core.search.cpu.t5 import Int8T5
-
-        arrays = {name: weight.numpy() for name, weight in model.state_dict().items()}
-        model.backbone = Int8T5(model.backbone.shape, packing.pack(arrays))
-    return model
+    plain = replace(parts, arrays=packing.unpack(parts.arrays)) if is_packed else parts
+    return TorchEngine(on_best_device(plain.assemble()))
 
 
-def _runs_in_8_bits(shape: T5Shape | None) -> bool:
-    if shape is None or torch.cuda.is_available():
+def _runs_in_8_bits(shape: T5Shape) -> bool:
+    if _has_gpu():
         return False
     from simp_core.search.cpu.instructions import SUPPORTED  # Numba takes a while to import.
 
     return SUPPORTED and not any(size % 8 for size in (shape.width, shape.inner_width, shape.head_width))
 
 
-def in_bfloat16(model: Model) -> Model:
-    """Halves only a Transformer's matrices: the sums between its layers stay in float32. A T5 overflows in
-    float16."""
-    if isinstance(model.backbone, T5 | Transformer):
-        for module in model.backbone.modules():
-            if isinstance(module, AdaptedLinear | nn.Linear):
-                module.to(torch.bfloat16)
-    return model
+def _has_gpu() -> bool:
+    if sys.platform == "linux" and not any(Path(device).exists() for device in _GPU_DEVICES):
+        return False
+    import torch
 
-
-def precision_of(model: Model) -> torch.autocast:
-    halved = any(value.dtype == torch.bfloat16 for value in model.parameters())
-    return torch.autocast(model.device.type, torch.bfloat16, enabled=halved)
-
-
-def start_steps(model: Model, sources: Sequence[Source]) -> Steps:
-    if not model.backbone.is_in_8_bits:
-        return TorchSteps(model, sources)
-    from simp_core.search.cpu.run import Int8Steps
-
-    return Int8Steps(model, sources)
+    return torch.cuda.is_available()

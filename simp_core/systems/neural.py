@@ -15,12 +15,12 @@ from simp_core.languages.tokens import has_letters
 from simp_core.lexicon.limit import WordLimit
 from simp_core.lexicon.lists import UserLists
 from simp_core.lexicon.terms import whole_words
-from simp_core.model.building import ModelParts
 from simp_core.model.controls import lighter, request
 from simp_core.model.description import LevelSettings
 from simp_core.model.folder import JUDGE, LEXICON
 from simp_core.model.judge import EditJudge
-from simp_core.model.network import Model, Source
+from simp_core.model.parts import ModelParts
+from simp_core.model.reader import Source
 from simp_core.model.stand_ins import StandIns
 from simp_core.options import Options
 from simp_core.results import Status
@@ -30,9 +30,10 @@ from simp_core.rules.matching import RuleMatch, match_rules
 from simp_core.rules.table import RuleTable
 from simp_core.search.batches import Batcher
 from simp_core.search.beam import Constraint, Hypothesis
-from simp_core.search.engines import assemble_fastest, read_fastest
+from simp_core.search.engines import fastest, read_fastest
 from simp_core.search.guarding import GuardConstraint
 from simp_core.search.spelling import Spelling
+from simp_core.search.steps import Engine
 from simp_core.systems.base import Candidate, Draft, Proposer, Rewording, System
 from simp_core.systems.judged.proposer import JudgedProposer
 
@@ -62,7 +63,7 @@ class NeuralProposer(Proposer):
 
     def __init__(
         self,
-        model: Model,
+        engine: Engine,
         level: LevelSettings,
         beam_size: int,
         *,
@@ -70,16 +71,16 @@ class NeuralProposer(Proposer):
         rules: RuleTable | None = None,
         limit: WordLimit | None = None,
     ) -> None:
-        self.language = model.language
-        self._model = model
+        self._reader = reader = engine.reader
+        self.language = reader.language
         self._rules = rules
-        self._batcher = Batcher(model)
-        self._spelling = limit and Spelling(limit, model.tokenizer, model.backbone.end_token)
+        self._batcher = Batcher(engine)
+        self._spelling = limit and Spelling(limit, reader.tokenizer, reader.end_token)
         self._attempts = [_Attempt(level, beam_size)]
         if retry:
             sizes = {max(beam_size, _RETRY_BEAM_SIZE)}
             # Without controls, a second search as narrow as the first would mostly repeat it.
-            if model.controls:
+            if reader.description.controls:
                 sizes.add(beam_size)
             self._attempts += [_Attempt(lighter(level), size) for size in sorted(sizes)]
         self.attempts = len(self._attempts)
@@ -111,18 +112,18 @@ class NeuralProposer(Proposer):
 
     def _mask(self, draft: Draft) -> _Masked | None:
         """Gives None for a sentence that is too long."""
-        model, text = self._model, draft.text
-        if text.count(" ") >= model.description.max_tokens:
+        reader, text = self._reader, draft.text
+        if text.count(" ") >= reader.description.max_tokens:
             return None
-        copied = whole_words(text, [*draft.masks(text), *model.unseen(text)])
-        stand_ins = model.stand_ins(text, copied)
+        copied = whole_words(text, [*draft.masks(text), *reader.unseen(text)])
+        stand_ins = reader.stand_ins(text, copied)
         masked = stand_ins.hide(text)
-        if len(model.tokenizer.encode(masked)) >= model.description.max_tokens:
+        if len(reader.tokenizer.encode(masked)) >= reader.description.max_tokens:
             return None
         return _Masked(draft, stand_ins, masked)
 
     def _source(self, masked: _Masked, level: LevelSettings) -> Source:
-        source = self._model.source(masked.text, request(level, masked.draft.text), self._rules)
+        source = self._reader.source(masked.text, request(level, masked.draft.text), self._rules)
         return source._replace(caution=level.caution)
 
     def _constraints(self, masked: _Masked, *, guarded: bool) -> list[Constraint]:
@@ -131,8 +132,8 @@ class NeuralProposer(Proposer):
             constraints.append(self._spelling.constraint(masked.draft.text))
         if guarded:
             guard = Guard(Analysis(masked.text, self.language))
-            model = self._model
-            constraints.append(GuardConstraint(guard, model.tokenizer.piece, model.backbone.end_token))
+            reader = self._reader
+            constraints.append(GuardConstraint(guard, reader.tokenizer.piece, reader.end_token))
         return constraints
 
     def _candidates(
@@ -140,15 +141,15 @@ class NeuralProposer(Proposer):
     ) -> Iterator[Candidate]:
         matches = self._matches(masked, source)
         for hypothesis in hypotheses:
-            text = masked.stand_ins.restore(self._model.tokenizer.decode(hypothesis.tokens))
+            text = masked.stand_ins.restore(self._reader.tokenizer.decode(hypothesis.tokens))
             is_whole = hypothesis.ended and text and has_letters(text)
             yield Rewording(text if is_whole or text == masked.draft.text else None, matches)
 
     def _matches(self, masked: _Masked, source: Source) -> list[RuleMatch]:
-        spaced, most = masked.draft.spaced, self._model.description.candidates
+        spaced, most = masked.draft.spaced, self._reader.description.candidates
         added = match_rules(self._rules, spaced, most) if self._rules else []
         # Codes and the glossary shift the places of the rules that the model read.
-        own = source.matches if masked.text == spaced else match_rules(self._model.rules, spaced, most)
+        own = source.matches if masked.text == spaced else match_rules(self._reader.rules, spaced, most)
         return added + own
 
 
@@ -171,9 +172,9 @@ class Neural:
         return self.parts.rules
 
     def proposer(self, lists: UserLists) -> Proposer:
-        model = cache(lambda: assemble_fastest(self.parts))
+        engine = cache(lambda: fastest(self.parts))
         if self.judge is None:
-            return self._free(model(), lists)
+            return self._free(engine(), lists)
         language, least = get_language(self.parts.description.language), self.options.min_confidence
         caution = self.judge.settings.levels[self.options.level]
         return JudgedProposer(
@@ -181,24 +182,24 @@ class Neural:
             language.suggester(self.lexicon),
             self.judge,
             caution.model_copy(update={"min_confidence": least}) if least else caution,
-            model,
-            lambda: self._free(model(), lists),
+            engine,
+            lambda: self._free(engine(), lists),
             self.added_rules,
             given=bool(least),
         )
 
-    def _free(self, model: Model, lists: UserLists) -> Proposer:
-        options = self.options
+    def _free(self, engine: Engine, lists: UserLists) -> Proposer:
+        options, description = self.options, self.parts.description
         # A rewrite that is taken apart for the judge should stay close to its source.
-        level = model.description.levels["light" if self.judge else options.level]
+        level = description.levels["light" if self.judge else options.level]
         if self.judge:
             level = level.model_copy(update={"split_over": None})
         elif self.is_judge_off:
             level = level.model_copy(update={"caution": 0})
         return NeuralProposer(
-            model,
+            engine,
             level,
-            options.beam_size_for(model.description.beam_size),
+            options.beam_size_for(description.beam_size),
             retry=options.guard,
             rules=self.added_rules,
             limit=lists.limit,

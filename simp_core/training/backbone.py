@@ -1,7 +1,6 @@
 """Where a run takes its pretrained backbone from."""
 
-from simp_core.model.backbones.pretrained import Pretrained
-from simp_core.model.building import find_backbone
+from simp_core.model.backbones.pretrained import Pretrained, find_backbone
 from simp_core.model.description import Description, PretrainedSettings
 from simp_core.model.folder import find_model, included_backbone, read_description
 from simp_core.training.recipe import Recipe

@@ -5,8 +5,9 @@ from typing import Any
 import torch
 
 from simp_core.io import storage
-from simp_core.model.backbones.pretrained import read_tensors, write_tensors
-from simp_core.model.folder import OPTIMIZER, open_model, save_model
+from simp_core.model.folder import OPTIMIZER
+from simp_core.model.saving import open_model, save_model
+from simp_core.model.tensors import read_tensors, write_tensors
 from simp_core.training.backbone import recipe_backbone
 from simp_core.training.recipe import Recipe
 from simp_core.training.trainer import Trainer

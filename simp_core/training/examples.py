@@ -6,7 +6,8 @@ from typing import NamedTuple
 from simp_core.languages.base import Language
 from simp_core.model.controls import UNCHANGED, measure
 from simp_core.model.critic import Site
-from simp_core.model.network import Model, Source
+from simp_core.model.network import Model
+from simp_core.model.reader import Source
 from simp_core.pairs.files import Pair
 from simp_core.rules.matching import find_applications
 

@@ -13,6 +13,7 @@ from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model import folder as model_folder
 from simp_core.model.checksums import crc32
 from simp_core.model.description import PretrainedSettings
+from simp_core.model.saving import open_model, save_model
 from simp_core.training.backbone import backbone_revision, recipe_backbone
 from simp_core.training.checkpoints import PROGRESS, read_progress, save_checkpoint
 from simp_core.training.data import read_data
@@ -118,8 +119,8 @@ def export_model(recipe: Recipe, checkpoint: str) -> str:
     seen = seen_words(recipe) if recipe.hide_words and not backbone else None
     model_folder.save_words(seen, folder, model_folder.SEEN)
     storage.write_bytes(storage.join(folder, model_folder.CARD), _card(recipe, checkpoint).encode())
-    model = model_folder.open_model(checkpoint, recipe.model, backbone)
-    model_folder.save_model(model, folder, torch.float16)
+    model = open_model(checkpoint, recipe.model, backbone)
+    save_model(model, folder, torch.float16)
     return folder
 
 

@@ -11,8 +11,9 @@ from simp_core.languages.registry import get_language
 from simp_core.lexicon.vocabulary import Vocabulary
 from simp_core.model.building import new_model
 from simp_core.model.description import PretrainedSettings
-from simp_core.model.folder import RULES, SEEN, find_model, open_model, read_words
+from simp_core.model.folder import RULES, SEEN, find_model, read_words
 from simp_core.model.network import Model
+from simp_core.model.saving import open_model
 from simp_core.model.tokenizer import Tokenizer
 from simp_core.pairs.files import Pair
 from simp_core.rules.importing import read_rules

@@ -13,6 +13,7 @@ from simp_core.model.memory.stored import Writes
 from simp_core.model.network import Model
 from simp_core.pairs.files import Pair
 from simp_core.pipeline.sentences import Pipeline
+from simp_core.search.torch_engine import TorchEngine
 from simp_core.systems.neural import NeuralProposer
 from simp_core.training.data import read_data
 from simp_core.training.examples import Example, make_example
@@ -73,7 +74,9 @@ class Trainer:
         """Corpus SARI at the medium level. Each worker decodes its share of the sentences."""
         description, sources = self.recipe.model, self._validation.sources
         rewriter = Pipeline(
-            NeuralProposer(self.model.eval(), description.levels["medium"], description.beam_size)
+            NeuralProposer(
+                TorchEngine(self.model.eval()), description.levels["medium"], description.beam_size
+            )
         )
         share = [result.text or "" for result in rewriter.rewrite(sources[self._rank :: self._workers])]
         shares = [share] * self._workers

@@ -17,6 +17,7 @@ from simp_core.pipeline.explanations import explained_term
 from simp_core.pipeline.sentences import Pipeline
 from simp_core.rules.edits import apply_edits
 from simp_core.search.beam import Hypothesis
+from simp_core.search.torch_engine import TorchEngine
 from simp_core.systems.neural import NeuralProposer
 
 EN = get_language("en")
@@ -206,7 +207,9 @@ def test_the_next_hypothesis_then_a_lighter_level_then_a_wider_beam_then_the_sou
 
     monkeypatch.setattr("simp_core.search.batches.beam_search", search)
     level = model.description.levels["medium"]
-    [result] = Pipeline(NeuralProposer(model, level, 2, retry=True), guard=True).rewrite([SOURCE])
+    [result] = Pipeline(NeuralProposer(TorchEngine(model), level, 2, retry=True), guard=True).rewrite(
+        [SOURCE]
+    )
     assert (result.text, result.status) == (expected, status)
     assert [call[:2] for call in calls] == [(2, 0), (2, 1), (4, 1)][: len(searches)]
     assert [call[2] > level.similarity for call in calls] == [False, True, True][: len(searches)]

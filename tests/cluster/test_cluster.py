@@ -17,7 +17,8 @@ from simp_core.cluster.train import train
 from simp_core.cluster.workers import Allocation
 from simp_core.corpus.job import Job, Request
 from simp_core.io import storage
-from simp_core.model.folder import open_model, read_model
+from simp_core.model.folder import read_model
+from simp_core.model.saving import open_model
 from simp_core.results import Result, Status
 from simp_core.training.recipe import Recipe
 

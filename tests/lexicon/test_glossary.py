@@ -15,6 +15,7 @@ from simp_core.options import Options
 from simp_core.pipeline.sentences import Pipeline
 from simp_core.rules.edits import apply_edits
 from simp_core.search.beam import Hypothesis
+from simp_core.search.torch_engine import TorchEngine
 from simp_core.systems.copy import Copier
 from simp_core.systems.neural import NeuralProposer
 
@@ -95,7 +96,9 @@ def test_a_model_can_neither_undo_a_replacement_nor_bring_in_a_hard_phrase(
     lists = UserLists(GLOSSARY)
     source = "We obtained an automobile."
     [result] = Pipeline(
-        NeuralProposer(model, model.description.levels["medium"], 1, retry=True), lists, guard=True
+        NeuralProposer(TorchEngine(model), model.description.levels["medium"], 1, retry=True),
+        lists,
+        guard=True,
     ).rewrite([source])
     assert (result.text, result.status) == (expected, status)
     assert apply_edits(source, result.edits) == expected

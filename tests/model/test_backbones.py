@@ -12,11 +12,13 @@ from simp_core import SimpError, Simplifier
 from simp_core.model.backbones.transformer import Transformer
 from simp_core.model.controls import Controls
 from simp_core.model.description import TransformerSettings
-from simp_core.model.folder import read_model, save_model
+from simp_core.model.folder import read_model
 from simp_core.model.names import NameFinder
+from simp_core.model.saving import save_model
 from simp_core.model.shortlist import NO_TOKEN, Shortlist
 from simp_core.model.stand_ins import StandIns
 from simp_core.search.beam import beam_search
+from simp_core.search.torch_engine import TorchEngine
 from simp_core.training.recipe import Recipe
 from simp_core.training.start import first_model
 
@@ -56,7 +58,9 @@ def test_it_learns_the_toy_language_and_fills_its_memory(trained):
 def test_beams_in_a_batch_score_as_one_sentence_in_one_pass(trained):
     model = read_model(trained).assemble()
     sources = [model.source(sentence, CONTROLS) for sentence in toy.SENTENCES]
-    for source, hypotheses in zip(sources, beam_search(model, sources, 3, [30] * 12), strict=True):
+    for source, hypotheses in zip(
+        sources, beam_search(TorchEngine(model), sources, 3, [30] * 12), strict=True
+    ):
         assert len(hypotheses) == 3
         for hypothesis in hypotheses:
             assert hypothesis.score == pytest.approx(toy.score(model, source, hypothesis), abs=1e-4)

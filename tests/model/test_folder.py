@@ -13,6 +13,7 @@ from simp_core.io import storage
 from simp_core.metrics import meaning
 from simp_core.model import names
 from simp_core.model.backbones.pretrained import INDEX, Pretrained, find_pretrained
+from simp_core.model.backbones.renaming import read_weights
 from simp_core.model.checksums import CHECKSUMS
 from simp_core.model.folder import find_model, fingerprint, read_description, read_model, write_checksums
 from simp_core.training.baselines import parse_recipe, train_baseline
@@ -143,7 +144,7 @@ def hub(sharded, tmp_path, monkeypatch):
 
 def test_a_sharded_backbone_has_the_weights_of_the_whole_one_and_is_downloaded_once(backbone, sharded, hub):
     for found in (find_pretrained(str(sharded), None), find_pretrained("toy/t5", None)):
-        torch.testing.assert_close(found.weights(), Pretrained(backbone).weights(), atol=0, rtol=0)
+        torch.testing.assert_close(read_weights(found), read_weights(Pretrained(backbone)), atol=0, rtol=0)
     hub.clear()
     assert (find_pretrained("toy/t5", COMMIT).revision, hub) == (COMMIT, [])
 
@@ -157,7 +158,7 @@ def test_a_faulty_index_of_shards_is_named(sharded, tmp_path, shard, message):
     shard = shard or min(folder.glob("*.safetensors")).name
     (folder / INDEX).write_text(json.dumps({"weight_map": {"shared.weight": shard}}))
     with pytest.raises(SimpError, match=message):
-        Pretrained(str(folder)).weights()
+        read_weights(Pretrained(str(folder)))
 
 
 def test_a_model_saved_with_its_backbone_is_tuned_and_used_without_the_hub(recipe_file, tmp_path, hub):

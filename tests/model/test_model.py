@@ -14,7 +14,8 @@ from simp_core.languages.registry import get_language
 from simp_core.model.backbones.pretrained import Pretrained
 from simp_core.model.controls import Controls, measure, request
 from simp_core.model.description import LevelSettings
-from simp_core.model.folder import open_model, read_model
+from simp_core.model.folder import read_model
+from simp_core.model.saving import open_model
 from simp_core.model.stand_ins import StandIns
 from simp_core.model.tokenizer import Tokenizer
 

@@ -9,9 +9,10 @@ import toy
 from simp_core import Simplifier
 from simp_core.model.controls import Controls
 from simp_core.model.folder import read_model
-from simp_core.model.memory.made import SCORING
+from simp_core.model.memory.entries import SCORING
 from simp_core.rules.table import Rule, RuleTable
 from simp_core.search.beam import beam_search
+from simp_core.search.torch_engine import TorchEngine
 from simp_core.training.recipe import Recipe
 
 CONTROLS = Controls(0.9, 0.7, 0.8, 0)
@@ -39,7 +40,9 @@ def test_entries_spell_the_simple_side_with_its_capital_and_article(model, sente
 def test_beams_in_a_batch_score_as_one_sentence_in_one_pass(model):
     sources = [model.source(sentence, CONTROLS, RULES) for sentence in toy.SENTENCES]
     assert len({len(source.made) for source in sources}) > 1
-    for source, hypotheses in zip(sources, beam_search(model, sources, 3, [30] * 12), strict=True):
+    for source, hypotheses in zip(
+        sources, beam_search(TorchEngine(model), sources, 3, [30] * 12), strict=True
+    ):
         for hypothesis in hypotheses:
             assert hypothesis.score == pytest.approx(toy.score(model, source, hypothesis), abs=1e-3)
 

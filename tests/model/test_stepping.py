@@ -7,15 +7,13 @@ from simp_core.model.description import Description
 from simp_core.model.folder import read_model
 from simp_core.model.tokenizer import Tokenizer
 from simp_core.rules.table import RuleTable
-from simp_core.search.engines import fastest
 from simp_core.training.vocabulary import train_tokenizer
 
 
-@pytest.fixture(params=["t5", "8-bit t5", "transformer", "lstm"])
+@pytest.fixture(params=["t5", "transformer", "lstm"])
 def network(request, toy_model):
-    if "t5" in request.param:
-        model = read_model(toy_model).assemble()
-        return (fastest(model) if "8-bit" in request.param else model).backbone
+    if request.param == "t5":
+        return read_model(toy_model).assemble().backbone
     description = Description.parse({"backbone": {"kind": request.param, "layers": 1, "width": 20}}, "")
     tokenizer = train_tokenizer(description.backbone, toy.SENTENCES * 4)
     return new_model(description, RuleTable.of([]), tokenizer).eval().backbone

@@ -14,6 +14,7 @@ from simp_core.pipeline.sentences import Pipeline
 from simp_core.results import Status
 from simp_core.rules.table import RuleTable
 from simp_core.search.beam import Hypothesis, beam_search
+from simp_core.search.torch_engine import TorchEngine
 from simp_core.systems.neural import NeuralProposer
 
 CONTROLS = Controls(0.9, 0.7, 0.8, 0)
@@ -26,7 +27,7 @@ def model(toy_model):
 
 def search(model, sentences, beam_size, limit=30):
     sources = [model.source(sentence, CONTROLS) for sentence in sentences]
-    return beam_search(model, sources, beam_size, [limit] * len(sources))
+    return beam_search(TorchEngine(model), sources, beam_size, [limit] * len(sources))
 
 
 def log_probabilities(model, sentence, tokens):
@@ -116,7 +117,9 @@ def test_outputs_keep_to_the_shortlist(model):
 
 def test_a_sentence_too_long_for_the_model_is_passed_through_whole(model):
     sentence = "The tenant purchased " + "xqzj, " * 60 + "a residence."
-    [result] = Pipeline(NeuralProposer(model, model.description.levels["medium"], 1)).rewrite([sentence])
+    [result] = Pipeline(NeuralProposer(TorchEngine(model), model.description.levels["medium"], 1)).rewrite(
+        [sentence]
+    )
     assert (result.text, result.status) == (sentence, Status.TOO_LONG)
 
 
@@ -131,7 +134,7 @@ def test_a_sentence_too_long_for_the_model_is_passed_through_whole(model):
 def test_the_best_whole_hypothesis_is_taken_or_else_the_source(model, monkeypatch, outputs, expected):
     hypotheses = [Hypothesis(model.tokenizer.encode(text), 0, ended) for text, ended in outputs]
     monkeypatch.setattr("simp_core.search.batches.beam_search", lambda *_: [hypotheses])
-    [result] = Pipeline(NeuralProposer(model, model.description.levels["medium"], 3)).rewrite(
+    [result] = Pipeline(NeuralProposer(TorchEngine(model), model.description.levels["medium"], 3)).rewrite(
         ["The tenant purchased Łódź."]
     )
     assert result.text == expected
@@ -139,7 +142,11 @@ def test_the_best_whole_hypothesis_is_taken_or_else_the_source(model, monkeypatc
 
 
 @pytest.mark.parametrize(
-    "error", [torch.OutOfMemoryError(), RuntimeError("DefaultCPUAllocator: can't allocate memory")]
+    "error",
+    [
+        torch.OutOfMemoryError("CUDA out of memory."),
+        RuntimeError("DefaultCPUAllocator: can't allocate memory"),
+    ],
 )
 def test_after_running_out_of_memory_batches_are_smaller_and_outputs_the_same(toy_model, monkeypatch, error):
     expected, sizes = Simplifier.load(toy_model, guard=False).simplify(toy.SENTENCES), []

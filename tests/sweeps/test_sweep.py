@@ -7,7 +7,8 @@ import toy
 import yaml
 
 from simp_core import SimpError
-from simp_core.model.folder import fingerprint, save_model
+from simp_core.model.folder import fingerprint
+from simp_core.model.saving import save_model
 from simp_core.pairs.files import Pair, write_pairs
 from simp_core.sweeps import cells, results
 from simp_core.sweeps.recipe import Sweep

@@ -8,8 +8,8 @@ import torch
 import toy
 
 from simp_core import SimpError
-from simp_core.model.backbones.pretrained import read_tensors
-from simp_core.model.folder import open_model
+from simp_core.model.saving import open_model
+from simp_core.model.tensors import read_tensors
 from simp_core.pairs.files import Pair, PairSource
 from simp_core.training.checkpoints import open_checkpoint, read_progress, save_checkpoint
 from simp_core.training.examples import make_example

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from simp_core import SimpError
 from simp_core.evaluation.testset import TestSet
-from simp_core.model.folder import open_model
+from simp_core.model.saving import open_model
 from simp_core.pairs.files import Pair
 from simp_core.training import data
 from simp_core.training.checkpoints import read_progress

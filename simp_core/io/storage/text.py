@@ -11,7 +11,6 @@ from functools import partial
 from typing import IO, BinaryIO
 
 import charset_normalizer
-from smart_open.compression import compression_wrapper
 
 from simp_core.errors import UnreadableError
 from simp_core.io.storage.operations import open_binary
@@ -49,7 +48,12 @@ def open_decompressed(path: str) -> Iterator[BinaryIO]:
     with open_binary(path, 4 * _BLOCK) as file:
         start = file.read(8)
         file.seek(0)
-        kind = next((kind for kind, magic in _COMPRESSIONS.items() if re.match(magic, start)), "disable")
+        kind = next((kind for kind, magic in _COMPRESSIONS.items() if re.match(magic, start)), None)
+        if kind is None:
+            yield file
+            return
+        from smart_open.compression import compression_wrapper  # It imports every cloud's client.
+
         with compression_wrapper(file, "rb", kind) as stream:
             try:
                 yield stream

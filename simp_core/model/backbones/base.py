@@ -1,11 +1,8 @@
 """What the memory and the search need from an encoder-decoder."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple, Protocol
 
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 
@@ -40,18 +37,10 @@ class Backbone(nn.Module, ABC):
     end_token: int
     projection: Tensor
     """[vocabulary, width]: a token's logit is its row times the decoder's output."""
-    is_in_8_bits = False
 
     @abstractmethod
     def encode(self, source: Tensor, mask: Tensor, controls: tuple[Tensor, Tensor], layer: int) -> Decoding:
         """`source` and `mask` are [sentences, tokens]; `layer`, from 1, is the one that gives the context."""
-
-    def output_rows(self, tokens: Tensor | None) -> Tensor:
-        return self.projection if tokens is None else self.projection[tokens]
-
-    def output_layer(self, tokens: Tensor | None) -> Callable[[Tensor], Tensor]:
-        """From [sentences, steps, width] to the logits of these tokens, or of all."""
-        return partial(F.linear, weight=self.output_rows(tokens))
 
     def pointer_keys(self, encoded: Tensor) -> Tensor | None:
         """With a copy mechanism, a source token's logit is its row of these times the decoder's output."""

@@ -1,4 +1,4 @@
-"""Fetches a T5-family checkpoint from the Hugging Face hub or a folder, and renames its weights."""
+"""Finds a T5-family checkpoint on the Hugging Face hub or in a folder."""
 
 import hashlib
 import re
@@ -7,19 +7,32 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import safetensors.torch
-import torch
-from safetensors import SafetensorError
-from torch import Tensor
-
 from simp_core.errors import InputError
 from simp_core.io import storage
-from simp_core.model.backbones.t5 import T5Shape
+from simp_core.model.description import Description, PretrainedSettings
 
 CONFIG, TOKENIZER, WEIGHTS = "config.json", "tokenizer.json", "model.safetensors"
 INDEX = "model.safetensors.index.json"
 _SHARD_NAME = re.compile(r"\w[\w.-]*\.safetensors")
 _HUB_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
+
+
+@dataclass(frozen=True)
+class T5Shape:
+    vocabulary: int
+    width: int
+    heads: int
+    head_width: int
+    inner_width: int
+    encoder_layers: int
+    decoder_layers: int
+    buckets: int
+    max_distance: int
+    epsilon: float
+    gated: bool
+    output_scale: float
+    start_token: int
+    end_token: int
 
 
 @dataclass(frozen=True)
@@ -47,16 +60,6 @@ class Pretrained:
             )
         return _shape(config)
 
-    def weights(self) -> dict[str, Tensor]:
-        stored: dict[str, Tensor] = {}
-        for name in self.shards():
-            stored |= read_tensors(storage.join(self.folder, name))
-        shape = self.shape()
-        try:
-            return _rename(stored, shape)
-        except KeyError as error:
-            raise InputError(f"{self.folder}: its weights lack {error}, which {CONFIG} calls for") from None
-
     def shards(self) -> list[str]:
         """Gives the names of the files of weights: the single one, or those that the index lists."""
         index = storage.join(self.folder, INDEX)
@@ -78,6 +81,16 @@ class Pretrained:
         if len(checksums) == 1:
             return checksums[0]
         return hashlib.sha256("".join(checksums).encode()).hexdigest()
+
+
+def find_backbone(description: Description) -> Pretrained | None:
+    """None for a backbone that is trained from scratch."""
+    if not isinstance(description.backbone, PretrainedSettings):
+        return None
+    backbone = find_pretrained(description.backbone.name, description.backbone.revision)
+    if description.memory_layer > (layers := backbone.shape().decoder_layers):
+        raise InputError(f"memory.layer is {description.memory_layer}, but the decoder has {layers} layers")
+    return backbone
 
 
 def find_pretrained(name: str, revision: str | None) -> Pretrained:
@@ -120,26 +133,6 @@ def _fetch(name: str, file: str, revision: str | None) -> Path:
         ) from error
 
 
-def read_tensors(path: str) -> dict[str, Tensor]:
-    """A safetensors file, with its floats as float32."""
-    try:
-        with storage.reading(path):
-            if storage.is_remote(path):
-                tensors = safetensors.torch.load(storage.read_bytes(path))
-            else:
-                tensors = safetensors.torch.load_file(path)
-    except SafetensorError as error:
-        raise InputError(f"{path}: is damaged: {error}") from None
-    return {
-        name: tensor.float() if tensor.is_floating_point() else tensor for name, tensor in tensors.items()
-    }
-
-
-def write_tensors(path: str, tensors: dict[str, Tensor]) -> None:
-    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    storage.write_bytes(path, safetensors.torch.save(plain))
-
-
 def _shape(config: dict[str, Any]) -> T5Shape:
     tied = config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True))
     return T5Shape(
@@ -158,42 +151,3 @@ def _shape(config: dict[str, Any]) -> T5Shape:
         start_token=config.get("decoder_start_token_id") or 0,
         end_token=config.get("eos_token_id", 1),
     )
-
-
-def _rename(stored: dict[str, Tensor], shape: T5Shape) -> dict[str, Tensor]:
-    embedding = stored["shared.weight"]
-    layers = {name: torch.cat([stored[part] for part in parts]) for name, parts in layer_names(shape).items()}
-    return {"embedding": embedding, "projection": stored.get("lm_head.weight", embedding), **layers}
-
-
-def layer_names(shape: T5Shape) -> dict[str, list[str]]:
-    """For each of our layers' weights, those of a checkpoint that are joined into it."""
-
-    def fused(prefix: str, *names: str) -> list[str]:
-        return [f"{prefix}.{name}.weight" for name in names]
-
-    weights = {}
-    sublayers: dict[str, tuple[str, dict[str, tuple[str, ...]]]] = {
-        "attention": ("SelfAttention", {"qkv": ("q", "k", "v"), "out": ("o",)}),
-        "cross_attention": ("EncDecAttention", {"q": ("q",), "kv": ("k", "v"), "out": ("o",)}),
-        "feed_forward": (
-            "DenseReluDense",
-            {"expand": ("wi_0", "wi_1") if shape.gated else ("wi",), "out": ("wo",)},
-        ),
-    }
-    for stack, layers, order in [
-        ("encoder", shape.encoder_layers, ["attention", "feed_forward"]),
-        ("decoder", shape.decoder_layers, list(sublayers)),
-    ]:
-        weights[f"{stack}.positions"] = fused(
-            f"{stack}.block.0.layer.0.SelfAttention", "relative_attention_bias"
-        )
-        weights[f"{stack}.norm.weight"] = fused(stack, "final_layer_norm")
-        for layer in range(layers):
-            for position, sublayer in enumerate(order):
-                theirs, ours = f"{stack}.block.{layer}.layer.{position}", f"{stack}.{sublayer}.{layer}"
-                module, maps = sublayers[sublayer]
-                weights[f"{ours}.norm.weight"] = fused(theirs, "layer_norm")
-                for name, parts in maps.items():
-                    weights[f"{ours}.{name}.weight"] = fused(f"{theirs}.{module}", *parts)
-    return weights

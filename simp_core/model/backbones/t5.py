@@ -1,7 +1,6 @@
 """The T5 encoder-decoder (Raffel et al. 2020), with fused projections and a key-value cache."""
 
 import math
-from dataclasses import dataclass
 
 import torch
 import torch.nn.functional as F
@@ -10,24 +9,7 @@ from torch import Tensor, nn
 from simp_core.model.backbones.adapters import AdaptedLinear
 from simp_core.model.backbones.attention import Cache, CachedDecoding, attend, padding_bias, split_heads
 from simp_core.model.backbones.base import Backbone, Decoded, Decoding
-
-
-@dataclass(frozen=True)
-class T5Shape:
-    vocabulary: int
-    width: int
-    heads: int
-    head_width: int
-    inner_width: int
-    encoder_layers: int
-    decoder_layers: int
-    buckets: int
-    max_distance: int
-    epsilon: float
-    gated: bool
-    output_scale: float
-    start_token: int
-    end_token: int
+from simp_core.model.backbones.pretrained import T5Shape
 
 
 def _frozen(*size: int) -> nn.Parameter:

@@ -1,5 +1,7 @@
 """The innermost loops, written in vector instructions, for which Numba has no syntax. They take addresses."""
 
+from functools import reduce
+from itertools import product
 from typing import Any
 
 import numba
@@ -8,7 +10,7 @@ from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
-from simp_core.search.cpu.packing import PANEL
+from simp_core.search.cpu.packing import GROUP, PANEL
 
 # These are what Numba compiles for. NUMBA_CPU_NAME=generic makes the list empty.
 _CHOSEN = numba.config.CPU_FEATURES
@@ -57,14 +59,20 @@ class _Code:
         halves = self.load(ir.VectorType(_HALF, lanes), address)
         return self.builder.fpext(halves, ir.VectorType(_FLOAT, lanes))
 
-    def add_products(self, sums: Any, unsigned: Any, signed: Any) -> Any:
-        """Adds to each lane the four products of its bytes."""
+    def add_products(self, sums: Any, factors: list[tuple[Any, Any]]) -> Any:
+        """Adds to each lane the four products of its bytes, for each pair of unsigned and signed ones."""
         if VNNI:
-            return self.call("x86.avx512.vpdpbusd.512", sums.type, sums, unsigned, signed)
+            for unsigned, signed in factors:
+                sums = self.call("x86.avx512.vpdpbusd.512", sums.type, sums, unsigned, signed)
+            return sums
         byte, short = ir.VectorType(ir.IntType(8), 32), ir.VectorType(ir.IntType(16), 16)
-        factors = (self.builder.bitcast(factor, byte) for factor in (unsigned, signed))
-        pairs = self.call("x86.avx2.pmadd.ub.sw", short, *factors)
-        return self.builder.add(sums, self.call("x86.avx2.pmadd.wd", sums.type, pairs, short([1] * 16)))
+        pairs = [
+            self.call("x86.avx2.pmadd.ub.sw", short, *(self.builder.bitcast(own, byte) for own in both))
+            for both in factors
+        ]
+        # Widening takes a multiplication too, so it is done once for all. The packing rules out an overflow.
+        total = reduce(self.builder.add, pairs)
+        return self.builder.add(sums, self.call("x86.avx2.pmadd.wd", sums.type, total, short([1] * 16)))
 
 
 def _tile(
@@ -80,17 +88,21 @@ def _tile(
             [cgutils.alloca_once_value(builder, code.load(words, starts, half)) for half in halves]
             for _ in range(ROWS)
         ]
-        with cgutils.for_range_slice(builder, number(0), inputs, number(4)) as (place, _):
-            start = builder.add(panel, builder.mul(place, number(PANEL)))
+        with cgutils.for_range_slice(builder, number(0), inputs, number(GROUP)) as (place, _):
+            start, steps = builder.add(panel, builder.mul(place, number(PANEL))), range(0, GROUP, 4)
             # A panel's line fills one register with VNNI, so the next panel fills the other.
             second = builder.mul(inputs, number(PANEL)) if VNNI else halves[1]
-            weights = [code.load(words, start, offset) for offset in (0, second)]
-            for offset in (0, second) if VNNI else (0,):
-                code.prefetch(start, builder.mul(inputs, number(COLUMNS)), offset)
+            weights = [
+                [code.load(words, start, step * PANEL, side) for step in steps] for side in (0, second)
+            ]
+            for step, side in product(steps, (0, second) if VNNI else (0,)):
+                code.prefetch(start, builder.mul(inputs, number(COLUMNS)), step * PANEL, side)
             for row, own in enumerate(sums):
-                four = code.spread(code.load(_WORD, x, builder.mul(inputs, number(row)), place), _LANES)
-                for weight, total in zip(weights, own, strict=True):
-                    builder.store(code.add_products(builder.load(total), four, weight), total)
+                first = builder.add(builder.mul(inputs, number(row)), place)
+                fours = [code.spread(code.load(_WORD, x, first, step), _LANES) for step in steps]
+                for column, total in zip(weights, own, strict=True):
+                    factors = list(zip(fours, column, strict=True))
+                    builder.store(code.add_products(builder.load(total), factors), total)
         row_scales, column_scales = cgutils.unpack_tuple(builder, scales)
         for row, own in enumerate(sums):
             row_scale = code.spread(code.load(_FLOAT, row_scales, 4 * row), _LANES)

@@ -7,7 +7,7 @@ of a list from `starts[sentence]` up to `starts[sentence + 1]`.
 import numpy as np
 from numpy.typing import NDArray
 
-from simp_core.model.memory.made import FIRED, LEAST_LOG_PROBABILITY, SUITS, UNUSABLE
+from simp_core.model.memory.entries import FIRED, LEAST_LOG_PROBABILITY, SUITS, UNUSABLE
 from simp_core.search.cpu.instructions import half_value
 from simp_core.search.cpu.kernels import Floats, Halves, Indices, compiled, exp, inlined, largest
 
@@ -15,6 +15,7 @@ Flags = NDArray[np.bool_]
 NOTHING = -1e30
 # An entry with a smaller share of the attention changes no digit of a float32.
 _LEAST_SHARE = 1e-9
+_RESCORED_NATS = 5
 _f = np.float32
 
 
@@ -23,6 +24,14 @@ def _dot(first: Floats, second: Floats) -> np.float32:
     total = _f(0)
     for i in range(len(first)):
         total += first[i] * second[i]
+    return total
+
+
+@inlined
+def _logit(x: Floats, weights: Halves) -> np.float32:
+    total = _f(0)
+    for i in range(len(x)):
+        total += x[i] * half_value(weights[i])
     return total
 
 
@@ -78,17 +87,21 @@ def log_softmax(
     starts: Indices,
     own_tokens: Indices,
     projection: Halves,
-    shared: int,
+    shared: Indices,
 ) -> None:
-    """Writes the logits of each row's own tokens after its `shared` ones, and normalises them all."""
+    """Writes the logits of each row's own tokens after those of the `shared` ones, and normalises them all.
+
+    8 bits round the decoder's output coarsely, so the likely ones of the shared tokens are scored again.
+    """
     for row in range(len(output)):
         own, x = own_tokens[starts[sentences[row]] : starts[sentences[row] + 1]], output[row]
-        scores = logits[row, : shared + len(own)]
+        scores = logits[row, : len(shared) + len(own)]
         for j in range(len(own)):
-            logit, weights = _f(0), projection[own[j]]
-            for i in range(len(x)):
-                logit += x[i] * half_value(weights[i])
-            scores[shared + j] = logit
+            scores[len(shared) + j] = _logit(x, projection[own[j]])
+        least = largest(scores) - _f(_RESCORED_NATS)
+        for j in range(len(shared)):
+            if scores[j] > least:
+                scores[j] = _logit(x, projection[shared[j]])
         total = _log_sum_exp(scores)
         for i in range(len(scores)):
             scores[i] -= total

@@ -8,15 +8,53 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, chain
 
 import numpy as np
-import torch
 
-from simp_core.model.memory.made import SCORING, UNUSABLE
-from simp_core.model.network import Model, Source
-from simp_core.model.shortlist import NO_TOKEN
+from simp_core.model.controls import ramps
+from simp_core.model.memory.entries import SCORING, UNUSABLE
+from simp_core.model.parts import ModelParts
+from simp_core.model.reader import Reader, Source
+from simp_core.model.tokenizer import Tokenizer
 from simp_core.search.cpu import output_kernels as kernels
 from simp_core.search.cpu.kernels import Floats, Indices
 from simp_core.search.cpu.t5 import Int8T5
-from simp_core.search.steps import Beam, Continuation, Target
+from simp_core.search.steps import Beam, Continuation, Steps, Target
+
+# Source tokens in one call that scores targets, so few that they stay in the processor's cache.
+_SCORED_TOKENS = 768
+
+
+class Int8Engine:
+    """Takes parts whose arrays are packed, and uses those without copying."""
+
+    batch_tokens = 4096
+
+    def __init__(self, parts: ModelParts) -> None:
+        shape, arrays = parts.shape, parts.arrays
+        assert shape
+        self.backbone = Int8T5(shape, arrays)
+        self.reader = Reader(
+            parts.description,
+            Tokenizer(parts.tokenizer),
+            parts.rules,
+            arrays["first_slots"],
+            shape.start_token,
+            shape.end_token,
+        )
+        self.reader.seen, self.reader.shortlist = parts.seen, arrays.get("shortlist")
+
+    def start(self, sources: Sequence[Source]) -> Steps:
+        return Int8Steps(self, sources)
+
+    def score(
+        self, sources: Sequence[Source], targets: Sequence[Sequence[Target]]
+    ) -> list[list[list[float]]]:
+        scores, start, tokens = [], 0, 0
+        for stop, source in enumerate(sources, 1):
+            tokens += len(source.tokens)
+            if tokens >= _SCORED_TOKENS or stop == len(sources):
+                scores += score_targets(self, sources[start:stop], targets[start:stop])
+                start, tokens = stop, 0
+        return scores
 
 
 def _indices(values: Sequence[int]) -> Indices:
@@ -35,36 +73,38 @@ def _joined(lists: Sequence[Sequence[int]]) -> tuple[Indices, Indices]:
 class _Batch:
     """The encoded sentences. A sentence's columns are the shortlist's tokens, and then its own."""
 
-    def __init__(self, model: Model, sources: Sequence[Source]) -> None:
-        assert isinstance(model.backbone, Int8T5)
-        self._backbone, self._memory = model.backbone, model.memory
-        values = torch.tensor([source.controls for source in sources], dtype=torch.float)
-        nothing = values.new_zeros(len(sources), model.backbone.width)
-        for_encoder, for_decoder = model.controls(values) if model.controls else (nothing, nothing)
+    def __init__(self, engine: Int8Engine, sources: Sequence[Source]) -> None:
+        self._backbone = backbone = engine.backbone
+        description, weights = engine.reader.description, backbone.weights
+        self._has_memory = description.memory is not None
+        controls = np.zeros((len(sources), 2 * backbone.shape.width), np.float32)
+        if description.controls:
+            controls[:] = ramps([source.controls for source in sources]) @ weights["controls.weight"]
+        for_encoder, for_decoder = np.hsplit(controls, 2)
         starts, tokens = _joined([source.tokens for source in sources])
-        self.decoding = model.backbone.start(
-            tokens,
-            np.diff(starts),
-            (for_encoder.numpy(), for_decoder.numpy()),
-            model.description.memory_layer,
+        self.decoding = backbone.start(
+            tokens, np.diff(starts), (for_encoder, for_decoder), description.memory_layer
         )
-        self._shared = shared = model.backbone.columns
+        self._shared = shared = backbone.columns
         own = [sorted(source.own_tokens.difference(shared)) for source in sources]
         self._own = _joined(own)
         self._own_columns = [{token: len(shared) + i for i, token in enumerate(row)} for row in own]
         self.widths = len(shared) + np.diff(self._own[0])
-        if self._memory:
-            filled = self._memory.filled.numpy()
+        if self._has_memory:
+            filled = weights["memory.filled"]
             self._slots = _joined([[slot for slot in source.slots if filled[slot]] for source in sources])
-            self._settings = float(self._memory.null_score), float(self._memory.log_sharpness.exp())
+            self._settings = (
+                float(weights["memory.null_score"]),
+                float(np.exp(weights["memory.log_sharpness"])),
+            )
 
     def column(self, sentence: int, token: int) -> int:
         return self._shared[token] if token in self._shared else self._own_columns[sentence][token]
 
     def tokens(self) -> Indices:
         """Gives each column's token, [sentences, columns]."""
-        tokens = np.full((len(self.widths), self.widths.max()), NO_TOKEN)
-        tokens[:, : len(self._shared)] = list(self._shared)
+        tokens = np.zeros((len(self.widths), self.widths.max()), np.int64)
+        tokens[:, : len(self._shared)] = self._backbone.shortlist
         for row, own in zip(tokens, self._own_columns, strict=True):
             row[len(self._shared) :][: len(own)] = list(own)
         return tokens
@@ -73,19 +113,19 @@ class _Batch:
         """Takes [rows, width] twice, and gives [rows, columns or more]. The context becomes the query."""
         backbone = self._backbone
         kernels.to_unit_length(context)
-        if self._memory:
-            stored = self._memory.keys.numpy(), backbone.weights["mixed_values"]
+        if self._has_memory:
+            stored = backbone.weights["memory.keys"], backbone.weights["mixed_values"]
             kernels.read_stored(output, context, sentences, *self._slots, *stored, *self._settings)
         scores = backbone.output.with_room(output, int(self.widths.max()))
         projection = backbone.weights["projection"].view(np.uint16)
-        kernels.log_softmax(scores, output, sentences, *self._own, projection, len(self._shared))
+        kernels.log_softmax(scores, output, sentences, *self._own, projection, backbone.shortlist)
         return scores
 
 
 class _Made:
     """A batch's made entries, and each row's state."""
 
-    def __init__(self, model: Model, sources: Sequence[Source], batch: _Batch) -> None:
+    def __init__(self, engine: Int8Engine, sources: Sequence[Source], batch: _Batch) -> None:
         listed = [(index, entry) for index, source in enumerate(sources) for entry in source.made]
         entries = np.array(
             [
@@ -96,7 +136,7 @@ class _Made:
         keys = batch.decoding.contexts_at(_indices([index for index, _ in listed]), entries[:, 0])
         kernels.to_unit_length(keys)
         weights = np.array([entry.weight for _, entry in listed], np.float32)
-        scoring = np.array(SCORING if model.made_scoring is None else model.made_scoring.tolist(), np.float32)
+        scoring = np.array(engine.backbone.weights.get("made_scoring", SCORING), np.float32)
         starts = _starts([source.made for source in sources])
         self._fixed = batch.widths, starts, entries, weights, keys, scoring
         self._last = np.full((len(sources), np.diff(starts).max()), UNUSABLE, np.float32)
@@ -112,15 +152,15 @@ class _Made:
 class Int8Steps:
     """The `Steps` of a beam search."""
 
-    def __init__(self, model: Model, sources: Sequence[Source]) -> None:
-        self._batch = batch = _Batch(model, sources)
-        self._made = _Made(model, sources, batch) if any(source.made for source in sources) else None
+    def __init__(self, engine: Int8Engine, sources: Sequence[Source]) -> None:
+        self._batch = batch = _Batch(engine, sources)
+        self._made = _Made(engine, sources, batch) if any(source.made for source in sources) else None
         self._tokens = batch.tokens()
         self._first_rows = {index: index for index in range(len(sources))}
         self._cautions = np.array([source.caution for source in sources], np.float32)
         self._safe = np.zeros(self._tokens.shape, np.bool_)
         if self._cautions.any():
-            self._safe[:, [batch.column(0, token) for token in model.function_tokens]] = True
+            self._safe[:, [batch.column(0, token) for token in engine.reader.function_tokens]] = True
             for index, source in enumerate(sources):
                 self._safe[index, [batch.column(index, token) for token in source.own_tokens]] = True
 
@@ -134,7 +174,7 @@ class Int8Steps:
         self._first_rows = dict(zip(beams, first_rows.tolist(), strict=False))
 
         batch.decoding.keep_rows(parents)
-        output, context = batch.decoding.feed(fed[:, None])
+        output, context = batch.decoding.feed(fed)
         scores = batch.log_probabilities(output, context, sentences)
         if self._made:
             self._made.read(scores, context, fed, sentences, parents)
@@ -146,20 +186,18 @@ class Int8Steps:
         return [list(zip(*sentence, strict=True)) for sentence in zip(*parts, strict=True)]
 
 
-@torch.inference_mode()
 def score_targets(
-    model: Model, sources: Sequence[Source], targets: Sequence[Sequence[Target]]
+    engine: Int8Engine, sources: Sequence[Source], targets: Sequence[Sequence[Target]]
 ) -> list[list[list[float]]]:
-    """Gives the log-probabilities of each target's tokens from its `first` on, for sources without made
-    entries or caution. Targets share the rows of a common beginning, and only scored rows get logits."""
-    batch = _Batch(model, sources)
+    """Targets share the rows of a common beginning, and only scored rows get logits."""
+    batch = _Batch(engine, sources)
     # A node is a fed token: (sentence, node before it, token). It scores the token that follows.
     nodes: dict[tuple[int, int, int], int] = {}
     paths, scored, columns = [], [], []
     for sentence, own in enumerate(targets):
         for tokens, first in own:
             node, path = -1, []
-            for token in (model.backbone.start_token, *tokens[:-1]):
+            for token in (engine.reader.start_token, *tokens[:-1]):
                 node = nodes.setdefault((sentence, node, token), len(nodes))
                 path.append(node)
             paths.append(path)

@@ -1,17 +1,14 @@
 """T5 for inference. It follows `backbones.t5`, but a row is one real token, and no cache is reordered."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from simp_core.io.cache import Arrays
-from simp_core.model.backbones.base import Backbone, Decoded, Decoding
-from simp_core.model.backbones.t5 import T5Shape, position_buckets
+from simp_core.model.backbones.pretrained import T5Shape
 from simp_core.search.cpu.kernels import Floats, Halves, Indices, Reach, attend, gate, normalise, store
 from simp_core.search.cpu.linear import Linear
-from simp_core.search.cpu.packing import as_tensor, matrix_at
+from simp_core.search.cpu.packing import matrix_at
 
 # The encoder takes about this many tokens at once, so that they stay in the processor's cache.
 _ENCODED_AT_ONCE = 384
@@ -46,44 +43,27 @@ class _Stack:
         self.attention, self.feed_forward = sublayers("attention"), sublayers("feed_forward")
         self.cross_attention = sublayers("cross_attention") if causal else []
         self._norm, self._shape = weights[f"{name}.norm.weight"], shape
-        ahead = torch.arange(-shape.max_distance, shape.max_distance + 1)
-        self.bias = weights[f"{name}.positions"][position_buckets(ahead, shape, causal=causal).numpy()]
+        self.bias = weights[f"{name}.bias"]
 
     def normed(self, x: Floats) -> Floats:
         return normalise(x, self._norm, self._shape.epsilon)
 
 
-class Int8T5(Backbone):
+class Int8T5:
     """`arrays` are a model's packed ones, which it uses without copying. `columns` has the place of each
     token on the shortlist."""
 
-    is_in_8_bits = True
-
     def __init__(self, shape: T5Shape, arrays: Arrays) -> None:
-        super().__init__()
         self.weights = {name.removeprefix("backbone."): array.view() for name, array in arrays.items()}
         for array in self.weights.values():
             # Numba would compile each kernel again for arrays that are mapped, and so read-only.
             array.flags.writeable = False
         self.shape, self.embedding = shape, self.weights["embedding"]
-        self.projection = as_tensor(self.weights["projection"])
-        self.width, self.start_token, self.end_token = shape.width, shape.start_token, shape.end_token
         self.encoder = _Stack(self.weights, "encoder", shape, causal=False)
         self.decoder = _Stack(self.weights, "decoder", shape, causal=True)
         self.output = Linear(matrix_at(self.weights, "output"))
-        listed = arrays["shortlist"].tolist() if "shortlist" in arrays else range(shape.vocabulary)
-        self.columns: dict[int, int] = {token: column for column, token in enumerate(listed)}
-
-    def output_rows(self, tokens: Tensor | None) -> Tensor:
-        return super().output_rows(tokens).float()
-
-    def output_layer(self, tokens: Tensor | None) -> Callable[[Tensor], Tensor]:
-        """A model asks only for its shortlist."""
-        return lambda x: torch.from_numpy(self.output(x.flatten(0, 1).numpy())).unflatten(0, x.shape[:2])
-
-    def encode(self, source: Tensor, mask: Tensor, controls: tuple[Tensor, Tensor], layer: int) -> Decoding:
-        vectors = controls[0].numpy(), controls[1].numpy()
-        return self.start(source[mask].numpy(), mask.sum(1).numpy(), vectors, layer)
+        self.shortlist: Indices = np.array(arrays.get("shortlist", range(shape.vocabulary)))
+        self.columns: dict[int, int] = {token: column for column, token in enumerate(self.shortlist.tolist())}
 
     def start(
         self, tokens: Indices, lengths: Indices, controls: tuple[Floats, Floats], layer: int
@@ -122,8 +102,6 @@ def _slots(lengths: Indices) -> Indices:
 class Int8Decoding:
     """Each step appends its keys and values to one store, and a row's `history` lists its slots there."""
 
-    encoded = torch.empty(0)  # Only a backbone that copies needs it.
-
     def __init__(
         self, model: Int8T5, sources: list[Halves], lengths: Indices, control: Floats, layer: int
     ) -> None:
@@ -134,28 +112,18 @@ class Int8Decoding:
         self._stores, self._used = [source[:0] for source in sources], 0
         self._no_bias = np.zeros((1, model.shape.heads), np.float32)
 
-    def token_contexts(self) -> Tensor:
-        sentences, places = np.indices(self._slots.shape).reshape(2, -1)
-        return torch.from_numpy(self.contexts_at(sentences, places)).view(*self._slots.shape, -1)
-
     def contexts_at(self, sentences: Indices, places: Indices) -> Floats:
         """Gives the context of attending to each of these source tokens alone, [tokens, width]."""
         values = self._sources[self._layer - 1][self._slots[sentences, places], 1]
         out = self._model.decoder.cross_attention[self._layer - 1].maps["out"]
-        return out(as_tensor(values.view(np.float16)).flatten(1).float().numpy())
-
-    def advance(self, tokens: Tensor) -> Decoded:
-        return Decoded(
-            *(torch.from_numpy(part).view(*tokens.shape, -1) for part in self.feed(tokens.numpy()))
-        )
+        return out(values.view(np.float16).reshape(len(values), -1).astype(np.float32))
 
     def feed(self, tokens: Indices) -> tuple[Floats, Floats]:
-        """Takes [rows, steps], and gives the output and the context, both [rows * steps, width]."""
-        rows, count = tokens.shape
-        new = self._reserve(rows, count)
-        steps = np.tile(np.arange(1 - count, 1) + self._history.shape[1], rows)
-        own = Reach(self._history, np.arange(rows).repeat(count), steps, steps - 1)
-        return self._decode(tokens.ravel(), self._sentences.repeat(count), own, self._stores, new)
+        """Takes a token for each row, and gives the output and the context, both [rows, width]."""
+        new = self._reserve(len(tokens))
+        steps = np.full(len(tokens), self._history.shape[1])
+        own = Reach(self._history, np.arange(len(tokens)), steps, steps - 1)
+        return self._decode(tokens, self._sentences, own, self._stores, new)
 
     def feed_tree(
         self, tokens: Indices, sentences: Indices, paths: Sequence[list[int]]
@@ -189,22 +157,16 @@ class Int8Decoding:
             x += decoder.feed_forward[index].feed_forward(x)
         return decoder.normed(x) * self._model.shape.output_scale, context
 
-    def step_back(self, steps: int) -> None:
-        self._history = np.ascontiguousarray(self._history[:, : self._history.shape[1] - steps])
-
-    def keep(self, rows: Tensor, sentences: Tensor | None) -> None:
-        self.keep_rows(rows.numpy())
-
     def keep_rows(self, rows: Indices) -> None:
         self._history, self._sentences = self._history[rows], self._sentences[rows]
 
-    def _reserve(self, rows: int, count: int) -> slice:
-        start, self._used = self._used, self._used + rows * count
+    def _reserve(self, rows: int) -> slice:
+        start, self._used = self._used, self._used + rows
         if self._used > len(self._stores[0]):
             # Room for outputs as long as the sources. Memory that is never written costs nothing.
             size = 2 * self._used + rows * self._slots.shape[1]
             for index, old in enumerate(self._stores):
                 self._stores[index] = np.empty((size, *old.shape[1:]), np.uint16)
                 self._stores[index][:start] = old[:start]
-        self._history = np.hstack([self._history, np.arange(start, self._used).reshape(rows, count)])
+        self._history = np.column_stack([self._history, np.arange(start, self._used)])
         return slice(start, self._used)

@@ -6,10 +6,10 @@ from functools import cache
 from simp_core.languages.base import Language
 from simp_core.languages.suggestions import Suggester, Suggestion
 from simp_core.model.judge import Caution, EditJudge
-from simp_core.model.network import Model
 from simp_core.results import Status
 from simp_core.rules.matching import match_rules
 from simp_core.rules.table import RuleTable
+from simp_core.search.steps import Engine
 from simp_core.systems.base import Candidate, Draft, Editing, Proposer
 from simp_core.systems.judged.choosing import Judged, choose, with_last_resort
 from simp_core.systems.judged.rewording import rewordings
@@ -20,7 +20,7 @@ _LONGEST_SENTENCE = 1500
 
 
 class JudgedProposer(Proposer):
-    """`model` and `free`, the model's free search, are made only once a sentence needs them.
+    """`engine` and `free`, the model's free search, are made only once a sentence needs them.
 
     The judge has no record of a user's `added_rules`, so the search decides on those. They are held to the
     level's confidence only if that was `given` outright.
@@ -34,7 +34,7 @@ class JudgedProposer(Proposer):
         suggester: Suggester,
         judge: EditJudge,
         caution: Caution,
-        model: Callable[[], Model],
+        engine: Callable[[], Engine],
         free: Callable[[], Proposer],
         added_rules: RuleTable | None = None,
         *,
@@ -44,7 +44,7 @@ class JudgedProposer(Proposer):
         self._suggester = suggester
         self._judge = judge
         self._caution = caution
-        self._model = model
+        self._engine = engine
         self._free = cache(free)
         self._added_rules = added_rules
         self._given = given
@@ -80,7 +80,7 @@ class JudgedProposer(Proposer):
                 if not isinstance(proposal, Status):
                     found[place] += self._new_rewordings(drafts[place], proposal, found[place])
         if self._judge.settings.margins and any(found):
-            return with_margins(self._model(), [draft.source for draft in drafts], found)
+            return with_margins(self._engine(), [draft.source for draft in drafts], found)
         return found
 
     def _new_rewordings(
