@@ -1,8 +1,8 @@
 """Times inputs of hostile shapes at two sizes, and long lists. Usage: hostile_inputs.py [BYTES [TERMS]]
 
 Each shape is read from a JSON Lines file and goes through `copy` with a glossary and a keep list, at BYTES
-(100,000 by default) and at ten times that. Times are CPU time, the better of two. The exit status is 1 if a
-shape misses a limit.
+(100,000 by default) and at ten times that. Times are CPU time, the best of three, and the two sizes take
+turns. The exit status is 1 if a shape misses a limit.
 """
 
 import gc
@@ -28,6 +28,7 @@ from simp_core.rules.edits import find_edits
 MOST_GROWTH, MOST_SECONDS, MOST_SLOWING = 15, 5, 1.1
 # A shorter time is mostly noise, so no growth is measured from it.
 LEAST_SECONDS = 0.02
+ROUNDS = 3
 GLOSSARY = ["commence,begin", "automobile,car", "書籍,本"]
 KEEP = ["Right to Buy", "顕微鏡"]
 TEXTS = {
@@ -96,6 +97,15 @@ def time_edits(size: int) -> float:
     return seconds(lambda: find_edits(source, source.replace("commence", "begin")))
 
 
+def best_times(run: Callable[[int], float], sizes: list[int]) -> list[float]:
+    """Each run starts after a full collection, so that none pays for the garbage of another."""
+    best = dict.fromkeys(sizes, float("inf"))
+    for size in sizes * ROUNDS:
+        gc.collect()
+        best[size] = min(best[size], run(size))
+    return list(best.values())
+
+
 def shapes_keep_in_step(simplifier: Simplifier, folder: Path, size: int) -> bool:
     shapes: dict[str, Callable[[int], float]] = {"find_edits on one sentence": time_edits}
     shapes |= {name: partial(time_text, simplifier, folder, unit) for name, unit in TEXTS.items()}
@@ -104,7 +114,7 @@ def shapes_keep_in_step(simplifier: Simplifier, folder: Path, size: int) -> bool
     met = True
     for name, run in shapes.items():
         run(100)  # This loads any dictionary.
-        small, large = (min(run(length) for _ in range(2)) for length in (size, 10 * size))
+        small, large = best_times(run, [size, 10 * size])
         within = large <= min(MOST_SECONDS, MOST_GROWTH * max(small, LEAST_SECONDS))
         growth = f"{large / small:.1f}" + ("" if within else ", missed")
         print(f"| {name} | {small:.3f} | {large:.3f} | {growth} |", flush=True)
@@ -148,10 +158,12 @@ def lists_cost_little(short: Simplifier, folder: Path, terms: int) -> bool:
     long = load(folder, extra)
     gc.collect()  # The first full collection after loading belongs to the loading.
     loading = time.process_time() - started
-    # The two take turns on small batches, so that a busy machine slows both alike.
-    batches = [sentences[start : start + 50] for start in range(0, len(sentences), 50)]
-    rounds = [[seconds(partial(each.simplify, batch)) for each in (short, long)] for batch in batches]
-    before, after = map(sum, zip(*rounds, strict=True))
+    # The two take turns on small batches, so that a busy machine slows both alike. Each goes first as often.
+    times = {short: 0.0, long: 0.0}
+    for turn, start in enumerate(range(0, len(sentences), 50)):
+        for each in (long, short) if turn % 2 else (short, long):
+            times[each] += seconds(partial(each.simplify, sentences[start : start + 50]))
+    before, after = times.values()
     print(f"\nWith {terms:,} more terms in each list, {len(sentences):,} sentences take {after / before:.2f}")
     print(f"times as long ({before:.2f} s and {after:.2f} s). The lists load in {loading:.1f} s.")
     return after <= MOST_SLOWING * before

@@ -95,7 +95,7 @@ def test_documents_times_each_shape(script):
 @runs("benchmarks/hostile_inputs.py")
 def test_hostile_inputs_times_each_shape_and_fails_past_a_limit(script):
     unlimited = dict.fromkeys(["MOST_GROWTH", "MOST_SECONDS", "MOST_SLOWING"], float("inf"))
-    output, module = script.run(100, 50, **unlimited), script.load()
+    output, module = script.run(100, 50, ROUNDS=1, **unlimited), script.load()
     assert first_cells(output)[2:] == [*module.TEXTS, *module.FILES]
     assert "With 50 more terms" in output
     with pytest.raises(SystemExit):
