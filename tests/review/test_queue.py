@@ -207,11 +207,8 @@ def test_the_page_never_replaces_a_file_of_the_run(simp, tmp_path):
     approved = tmp_path / "approved.csv"
     approved.write_text("source,approved\nYes.,Yes.\n")
     night(tmp_path, ["We obtained it."], approved=approved)
-    for name, role in {
-        "approved.csv": "--approved file",
-        "in.jsonl": "input",
-        "out/a.html": "output",
-    }.items():
+    roles = {"approved.csv": "--approved file", "in.jsonl": "input", "out/page.html": "output"}
+    for name, role in roles.items():
         assert f"into the run's {role}" in simp("review", tmp_path / "out", "--page", tmp_path / name)[2]
     assert "not an output" in simp("review", tmp_path / "else", "--page", tmp_path / "page.html")[2]
 

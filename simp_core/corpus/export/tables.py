@@ -110,7 +110,6 @@ def _delimited(delimiter: str, file: BinaryIO, names: Sequence[str], rows: Rows)
 
 
 def _inert(value: Any) -> str:
-    """CSV has no cell types, so only an apostrophe keeps a spreadsheet from running a text."""
     text = _text(value)
     is_number = isinstance(value, int | float | Decimal) or _NUMBER.fullmatch(text)
     return text if is_number else guarded(text)
