@@ -1,6 +1,7 @@
 """Words with their places in a text that has spaces between them."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 _SENTENCE_END = re.compile(r"(?<=[.!?。！？])\s+(?![a-z])")
@@ -17,16 +18,30 @@ class Token(NamedTuple):
     @property
     def key(self) -> str:
         """The form in which tokens are compared."""
-        return self.text.lower().replace("’", "'")
+        return key_of(self.text)
+
+
+def key_of(text: str) -> str:
+    return text.lower().replace("’", "'")
 
 
 def tokens(text: str) -> list[Token]:
-    return [Token(match[0], match.start(), match.end()) for match in _TOKEN.finditer(text)]
+    return [Token(match[0], *match.span()) for match in _TOKEN.finditer(text)]
+
+
+def token_matches(text: str) -> Iterator[re.Match[str]]:
+    """Gives the tokens to a caller that makes its own objects of them."""
+    return _TOKEN.finditer(text)
+
+
+def token_texts(text: str) -> list[str]:
+    """Each token's text, several times faster than `tokens`."""
+    return _TOKEN.findall(text)
 
 
 def keys(text: str) -> list[str]:
     """Each token's key."""
-    return _TOKEN.findall(text.lower().replace("’", "'"))
+    return _TOKEN.findall(key_of(text))
 
 
 def words(text: str) -> list[str]:
@@ -35,7 +50,7 @@ def words(text: str) -> list[str]:
 
 
 def has_letters(text: str) -> bool:
-    return any(character.isalpha() for character in text)
+    return any(map(str.isalpha, text))
 
 
 def rough_sentences(text: str) -> list[str]:

@@ -72,7 +72,7 @@ def _regular(lemma: str, kind: str) -> dict[str, tuple[str, ...]]:
     return guessed
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=50_000)
 def possible_lemmas(word: str) -> frozenset[str]:
     """Gives the word and all that it may be a form of. Some of the guesses are no words."""
     lemmas = {word, *(lemma for own in lemmas_of(word).values() for lemma in own)}

@@ -7,7 +7,9 @@ from functools import lru_cache
 from simp_core.languages.en.dictionaries import inflections_of, lemmas_of
 from simp_core.languages.en.frequency import is_function_word
 
-_PLAIN_CONSONANT = re.compile("[b-df-gj-np-tv-wz][a-z]")
+# Beginnings that leave no doubt about the first sound.
+_PLAIN_CONSONANT = re.compile("[b-df-gj-np-tv-wz][a-z]|(?!heir|hon|hour)(?:h|y|us)[aeiou]|uni[cfqtv]")
+_PLAIN_VOWEL = re.compile("(?!e[uw]|on[ce])[aeio][a-z]|up|un[b-hj-z]")
 _AFTER_HEADS = {"of", "in", "for", "on", "with", "without", "to", "from", "by", "at", "who", "that", "which"}
 _PARTICLES = {"up", "down", "out", "off", "back", "away", "over", "again", "sure", "place", "part", "rid"}
 _BEFORE_NOUNS = {"a", "an", "the", "my", "your", "his", "its", "our", "their", "every"}
@@ -32,8 +34,10 @@ _ADVERB = re.compile(r"\w+ly|not|never|also|already|just|now|still|often|always|
 
 def article_for(phrase: str) -> str:
     word = phrase.lstrip('"“‘( ').partition(" ")[0]
-    # Importing inflect takes over a second, which most short runs need not pay.
-    return "a" if not word or _PLAIN_CONSONANT.match(word) else _article_by_sound(word)
+    if not word or _PLAIN_CONSONANT.match(word):
+        return "a"
+    # Importing inflect takes over a second, which most runs need not pay.
+    return "an" if _PLAIN_VOWEL.match(word) else _article_by_sound(word)
 
 
 @lru_cache(maxsize=50_000)
