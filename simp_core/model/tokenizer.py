@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import chain
 
 import tokenizers
 
@@ -28,7 +29,7 @@ class Tokenizer:
 
     def encode(self, text: str) -> list[int]:
         """No token reaches over a space, so each word is encoded once and remembered."""
-        return [token for word in text.split() for token in self._word_tokens(word)]
+        return list(chain.from_iterable(map(self._word_tokens, text.split())))
 
     def token_at(self, text: str, character: int) -> int:
         """The index of the first token of the word that starts at this character."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from simp_core.languages.en.forms import MODALS, possible_lemmas
 from simp_core.languages.en.tagger import Tagged
@@ -32,14 +33,29 @@ _CLASSES: dict[str, Callable[[Tagged], bool]] = {
     "START": lambda word: False,
 }
 
-_Pattern = tuple[frozenset[str], ...]
+
+class _Element(NamedTuple):
+    """One place of a pattern. `choices` are words and the names of classes, and `classes` test for those."""
+
+    choices: frozenset[str]
+    classes: tuple[Callable[[Tagged], bool], ...]
+
+    def cannot_be_among(self, lemmas: set[str]) -> bool:
+        return not self.classes and _GAP not in self.choices and self.choices.isdisjoint(lemmas)
+
+
+_Pattern = tuple[_Element, ...]
 
 
 class Place:
-    """A sentence's words from `start` up to `stop`, where a rule's hard side stands with the tag `tag`."""
+    """A sentence's words from `start` up to `stop`, where a rule's hard side stands with the tag `tag`.
 
-    def __init__(self, words: Sequence[Tagged], start: int, stop: int, tag: str) -> None:
+    `lemmas` are the possible lemmas of all the sentence's words.
+    """
+
+    def __init__(self, words: Sequence[Tagged], lemmas: set[str], start: int, stop: int, tag: str) -> None:
         self.words = words
+        self.lemmas = lemmas
         self.start = start
         self.stop = stop
         self.tag = tag
@@ -65,13 +81,10 @@ class Place:
             return True
         return any(word.tag in _OBJECT_STARTS or word.role == "amod" for word in self.after[:1])
 
-    def allows(self, conditions: Sequence[str]) -> bool:
-        required = [condition[5:] for condition in conditions if condition.startswith("only ")]
-        for condition in conditions:
-            if condition in FLAGS and not self._has(condition):
-                return False
-            if condition.startswith("not ") and self._matches(condition[4:]):
-                return False
+    def allows(self, conditions: tuple[str, ...]) -> bool:
+        flags, forbidden, required = _sort(conditions)
+        if not all(map(self._has, flags)) or any(map(self._matches, forbidden)):
+            return False
         return not required or any(map(self._matches, required))
 
     def _has(self, flag: str) -> bool:
@@ -83,44 +96,56 @@ class Place:
 
     def _matches(self, pattern: str) -> bool:
         left, right = _parse(pattern)
+        if right and right[0].cannot_be_among(self.lemmas):
+            return False
         if left is not None:
             return _begins(left, self.before, edge="START") and _begins(right, self.after, edge="END")
         # A form of the hard word itself counts only as spelled, or "not contain" would match every use.
         own = {word.key for word in self.words[self.start : self.stop]}
-        if len(right) == 1 and any(word.endswith(("ing", "ed")) for word in own & right[0]):
+        if len(right) == 1 and any(word.endswith(("ing", "ed")) for word in own & right[0].choices):
             return True
         outside = [*range(self.start), *range(self.stop, len(self.words))]
         return any(_begins(right, self.words[place:], edge="END") for place in outside)
 
 
 @lru_cache(maxsize=50_000)
+def _sort(conditions: tuple[str, ...]) -> tuple[list[str], list[str], list[str]]:
+    """Gives the flags, the patterns that must not match, and those of which one must."""
+    flags = [condition for condition in conditions if condition in FLAGS]
+    forbidden = [condition[4:] for condition in conditions if condition.startswith("not ")]
+    required = [condition[5:] for condition in conditions if condition.startswith("only ")]
+    return flags, forbidden, required
+
+
+@lru_cache(maxsize=50_000)
 def _parse(pattern: str) -> tuple[_Pattern | None, _Pattern]:
     """Gives the elements on each side of `_`, the nearest first. Without `_`, there is no left side."""
-
-    def elements(text: str) -> _Pattern:
-        return tuple(
-            frozenset(
-                word if word in _CLASSES else " ".join(keys(word)).replace(". . .", _GAP)
-                for word in part.split("/")
-            )
-            for part in text.split()
-        )
-
     left, found, right = pattern.partition("_")
-    return (elements(left)[::-1], elements(right)) if found else (None, elements(left))
+    first, second = (tuple(map(_element, side.split())) for side in (left, right))
+    return (first[::-1], second) if found else (None, first)
+
+
+@lru_cache(maxsize=50_000)
+def _element(text: str) -> _Element:
+    choices = frozenset(map(_choice, text.split("/")))
+    return _Element(choices, tuple(_CLASSES[name] for name in choices.intersection(_CLASSES)))
+
+
+def _choice(text: str) -> str:
+    if text in _CLASSES or (text.isalpha() and text.islower()):
+        return text
+    return " ".join(keys(text)).replace(". . .", _GAP)
 
 
 def _begins(pattern: _Pattern, words: Sequence[Tagged], edge: str) -> bool:
     """`edge` is the class that stands for the place where the words run out."""
     if not pattern:
         return True
-    first, rest = pattern[0], pattern[1:]
-    if _GAP in first:
-        return any(_begins(rest, words[skipped:], edge) for skipped in range(_LONGEST_GAP + 1))
+    choices, classes = pattern[0]
+    if _GAP in choices:
+        return any(_begins(pattern[1:], words[skipped:], edge) for skipped in range(_LONGEST_GAP + 1))
     if not words:
-        return edge in first
+        return edge in choices
     word = words[0]
-    fits = not first.isdisjoint(possible_lemmas(word.key)) or any(
-        _CLASSES[name](word) for name in first.intersection(_CLASSES)
-    )
-    return fits and _begins(rest, words[1:], edge)
+    fits = not choices.isdisjoint(possible_lemmas(word.key)) or any(has(word) for has in classes)
+    return fits and _begins(pattern[1:], words[1:], edge)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from simp_core.languages.en.closed import ClosedWords
 from simp_core.languages.en.tagger import Tagged
 from simp_core.languages.suggestions import Suggestion
 
@@ -48,9 +49,9 @@ class _Split(NamedTuple):
     used: int
 
 
-def find_splits(sentence: str, words: Sequence[Tagged], closed: Sequence[bool]) -> Iterator[Suggestion]:
+def find_splits(sentence: str, words: Sequence[Tagged], closed: ClosedWords) -> Iterator[Suggestion]:
     is_prose = sentence.endswith(".") and sentence[0].isupper()
-    if _length(words) < _FEWEST_WORDS or not is_prose or _LATE_REPORT.search(sentence):
+    if not is_prose or _length(words) < _FEWEST_WORDS:
         return
     depth = 0
     for place, word in enumerate(words[1:-3], 1):
@@ -59,17 +60,14 @@ def find_splits(sentence: str, words: Sequence[Tagged], closed: Sequence[bool]) 
             return
         is_mark = word.key in (",", ";") and words[place + 1].start > word.end
         is_bare = word.key in _WITHOUT_COMMA and word.role == "cc-main" and words[place - 1].key[0].isalnum()
-        if not (is_mark or is_bare) or depth or closed[place]:
+        if not (is_mark or is_bare) or depth or place in closed:
             continue
         left, right = words[:place], words[place + is_mark :]
         if min(_length(left), _length(right)) < _FEWEST_IN_A_HALF or not _has_main_clause(left):
             continue
         halves = _Halves(left, word.key * is_mark, right, sentence[: word.start])
-        if (
-            split := _at_semicolon(halves)
-            if word.key == ";"
-            else _between_clauses(halves) or _at_aside(halves)
-        ):
+        split = _at_semicolon(halves) if word.key == ";" else _between_clauses(halves) or _at_aside(halves)
+        if split and not _LATE_REPORT.search(sentence):
             yield _suggestion(halves, split)
 
 

@@ -5,9 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from simp_core.languages.en import forms
-from simp_core.languages.en.closed import closed_words, explained_terms
+from simp_core.languages.en.closed import ClosedWords, explained_terms
 from simp_core.languages.en.conditions import FLAGS, Place
 from simp_core.languages.en.frequency import is_function_word, rarity
 from simp_core.languages.en.inflection import article_for
@@ -32,66 +33,87 @@ _SURE = 0.97
 _ADJECTIVE_ROLES = ("amod", "acomp")
 
 
+class _Entry(NamedTuple):
+    """A rule with the keys of its hard side. Of those, only the one at `head` is inflected."""
+
+    rule: LexiconRule
+    hard: list[str]
+    head: int
+
+    def fits_around_head(self, found: list[str]) -> bool:
+        hard, head = self.hard, self.head
+        if len(found) < len(hard):
+            return False
+        return found[:head] == hard[:head] and found[head + 1 :] == hard[head + 1 :]
+
+
 class EnglishSuggester:
     def __init__(self, rules: Sequence[LexiconRule]) -> None:
         self._tagger = load_tagger()
-        self._by_first_word: defaultdict[str, list[tuple[list[str], LexiconRule]]] = defaultdict(list)
+        self._by_first_word: defaultdict[str, list[LexiconRule]] = defaultdict(list)
         for rule in rules:
             rule.check(_TAGS, FLAGS)
-            hard = keys(rule.hard)
-            self._by_first_word[hard[0]].append((hard, rule))
-        self._starting_with = lru_cache(maxsize=100_000)(self._find_starting_with)
+            self._by_first_word[keys(rule.hard)[0]].append(rule)
+        self._starting_with = lru_cache(maxsize=50_000)(self._find_starting_with)
 
     def suggest(self, sentence: str) -> list[Suggestion]:
         words = self._tagger.tag(sentence)
-        closed = closed_words(sentence, words)
+        closed = ClosedWords(sentence, words)
         suggestions = list(find_splits(sentence, words, closed))
         covered = 0
-        for start in range(len(words)):
-            found = list(self._places(words, start))
+        for start, places in self._places(words).items():
             # The longest hard side wins. A term shields its parts even where its own conditions fail.
+            found = [(place, rule) for place, rule in places if place.stop > covered]
             allowed = [(place, rule) for place, rule in found if place.allows(rule.conditions)]
             ends = [place.stop for place, _ in allowed] + [
                 place.stop for place, rule in found if rule.explains
             ]
-            stop = max(ends, default=0)
-            if stop <= covered:
+            if not ends:
                 continue
-            covered = stop
-            if any(closed[start:stop]):
+            covered = stop = max(ends)
+            if any(inside in closed for inside in range(start, stop)):
                 continue
             for place, rule in allowed:
                 if place.stop == stop and (suggestion := self._apply(sentence, place, rule)):
                     suggestions.append(suggestion)
         return sorted(suggestions, key=lambda suggestion: suggestion.start)
 
-    def _find_starting_with(self, key: str) -> dict[str | None, list[tuple[list[str], LexiconRule]]]:
+    def _find_starting_with(self, key: str) -> dict[str | None, list[_Entry]]:
         """Gives the rules that may start with this word, by their second word, or None if they have none."""
-        found: defaultdict[str | None, list[tuple[list[str], LexiconRule]]] = defaultdict(list)
+        found: defaultdict[str | None, list[_Entry]] = defaultdict(list)
         for lemma in sorted(forms.possible_lemmas(key)):
-            for hard, rule in self._by_first_word.get(lemma, ()):
-                found[hard[1] if len(hard) > 1 else None].append((hard, rule))
+            for rule in self._by_first_word.get(lemma, ()):
+                hard = keys(rule.hard)
+                found[hard[1] if len(hard) > 1 else None].append(_Entry(rule, hard, _head(hard, rule.kind)))
         return dict(found)
 
-    def _places(self, words: Sequence[Tagged], start: int) -> Iterator[tuple[Place, LexiconRule]]:
-        """Gives the rules whose hard side starts here with their part of speech."""
-        rules = self._starting_with(words[start].key)
-        if not rules:
-            return
-        seconds = sorted(forms.possible_lemmas(words[start + 1].key)) if start + 1 < len(words) else []
-        for second in (None, *seconds):
-            for hard, rule in rules.get(second, ()):
-                if tag := self._tag(words[start : start + len(hard)], hard, rule.kind):
-                    if tag == "VBN" and words[start].key.endswith("ed") and _lacks_auxiliary(words, start):
-                        tag = "VBD"
-                    yield Place(words, start, start + len(hard), tag), rule
+    def _places(self, words: Sequence[Tagged]) -> dict[int, list[tuple[Place, LexiconRule]]]:
+        """Gives the rules whose hard side is in the sentence with their part of speech, by their start."""
+        spellings = [word.key for word in words]
+        lemmas: set[str] = set().union(*map(forms.possible_lemmas, spellings))
+        places = defaultdict(list)
+        for start, entry in self._spelled_in(spellings):
+            if tag := self._tag(words[start + entry.head], entry):
+                if tag == "VBN" and spellings[start].endswith("ed") and _lacks_auxiliary(words, start):
+                    tag = "VBD"
+                places[start].append((Place(words, lemmas, start, start + len(entry.hard), tag), entry.rule))
+        return places
 
-    def _tag(self, found: Sequence[Tagged], hard: list[str], kind: str) -> str | None:
-        """Gives the tag with which the words are a form of the hard side, or None if they are not one."""
-        head = _head(hard, kind)
-        if len(found) < len(hard) or any(word.key != hard[i] for i, word in enumerate(found) if i != head):
-            return None
-        word, tags = found[head], _TAGS[kind]
+    def _spelled_in(self, spellings: list[str]) -> Iterator[tuple[int, _Entry]]:
+        """Gives the start of each hard side that may be among the words, if its head proves to fit."""
+        for start, by_second in enumerate(map(self._starting_with, spellings)):
+            if not by_second:
+                continue
+            seconds = forms.possible_lemmas(spellings[start + 1]) if start + 1 < len(spellings) else ()
+            for second in (None, *sorted(seconds)):
+                for entry in by_second.get(second, ()):
+                    if entry.fits_around_head(spellings[start : start + len(entry.hard)]):
+                        yield start, entry
+
+    def _tag(self, word: Tagged, entry: _Entry) -> str | None:
+        """Gives the tag with which the word is a form of the hard side's head, or None if it is not one."""
+        rule, hard, head = entry
+        kind, tags = rule.kind, _TAGS[rule.kind]
         if kind in ("verb", "noun"):
             spellings = forms.forms(hard[head], kind.upper())
             tags = tuple(tag for tag in tags if word.key in spellings.get(tag, ()))
@@ -256,12 +278,12 @@ def _drop(place: Place) -> tuple[int, int, str] | None:
 def _repeats(place: Place, simple: str, reach: int) -> bool:
     """Tells whether a word that the edit brings in stands within `reach` words of it already."""
     hard = {word.key for word in place.words[place.start : place.stop]}
-    added = [word for word in keys(simple) if word not in hard]
+    new = keys(simple)
+    added = [word for word in new if word not in hard]
     if not added:
         return False
-    if [word.key for word in place.before[:1]] == keys(simple)[:1] or [
-        w.key for w in place.after[:1]
-    ] == keys(simple)[-1:]:
+    before, after = place.before, place.after
+    if (before and before[0].key == new[0]) or (after and after[0].key == new[-1]):
         return True
     lemmas = {
         lemma
@@ -269,7 +291,9 @@ def _repeats(place: Place, simple: str, reach: int) -> bool:
         if word.isalpha() and not is_function_word(word)
         for lemma in forms.possible_lemmas(word)
     }
-    near = [*place.before[:reach], *place.after[:reach]]
+    if lemmas.isdisjoint(place.lemmas):
+        return False
+    near = [*before[:reach], *after[:reach]]
     return any(not lemmas.isdisjoint(forms.possible_lemmas(word.key)) for word in near)
 
 
