@@ -1,6 +1,7 @@
 """The guard: every check of this package, applied to the rewrites of one source."""
 
 import pkgutil
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache, cached_property
 from importlib import import_module
@@ -47,7 +48,7 @@ class Guard:
         source, language = self._source, self._source.language
         settled, _, word = start.rpartition(" ")
         word = word.lstrip("(\"'“‘")
-        if not ends_in_code and not any(own.startswith(word.lower()) for own in self._words):
+        if not ends_in_code and not self._begins_a_word(word.lower()):
             settled = start
             if language.numbers(word) - source.possible_numbers:
                 return False
@@ -58,6 +59,10 @@ class Guard:
             )
         return self._verdicts[settled]
 
+    def _begins_a_word(self, start: str) -> bool:
+        place = bisect_left(self._words, start)
+        return place < len(self._words) and self._words[place].startswith(start)
+
     @cached_property
-    def _words(self) -> set[str]:
-        return {*self._source.text.lower().split(), *self._source.keys}
+    def _words(self) -> list[str]:
+        return sorted({*self._source.text.lower().split(), *self._source.keys})

@@ -4,7 +4,6 @@ from itertools import pairwise
 
 from simp_core.checks.base import Check
 from simp_core.languages.analysis import Analysis
-from simp_core.languages.base import Language, Word
 from simp_core.rules.matching import find_changes
 
 
@@ -28,11 +27,14 @@ def _joins_names(source: Analysis, output: Analysis) -> bool:
 
 
 def _replaces_name(source: Analysis, output: Analysis) -> bool:
+    if {word.forms[0] for word in source.names} <= {word.forms[0] for word in output.names}:
+        return False
+    name_starts = {word.start for word in source.names}
     old = [word.forms[0] for word in source.words]
     new = [word.forms[0] for word in output.words]
     for change in find_changes(old, new):
         loses_name = change.old and all(
-            _is_name(source.words[place], source.language) and old[place] not in new for place in change.old
+            source.words[place].start in name_starts and old[place] not in new for place in change.old
         )
         if loses_name and any(
             output.is_content(new[place]) and new[place] not in old for place in change.new
@@ -41,19 +43,13 @@ def _replaces_name(source: Analysis, output: Analysis) -> bool:
     return False
 
 
-def _is_name(word: Word, language: Language) -> bool:
-    text = word.forms[0]
-    return word.exempt and text[0].isalpha() and not language.numbers(text, ambiguous=True)
-
-
 def _names(analysis: Analysis) -> list[list[str]]:
     """Gives the runs of name words that have only a space between them."""
     names: list[list[str]] = []
     end = 0
-    for word in analysis.words:
-        if _is_name(word, analysis.language):
-            if not names or analysis.text[end : word.start].strip():
-                names.append([])
-            names[-1].append(word.forms[1])
-            end = word.end
+    for word in analysis.names:
+        if not names or analysis.text[end : word.start].strip():
+            names.append([])
+        names[-1].append(word.forms[1])
+        end = word.end
     return names

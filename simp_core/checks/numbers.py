@@ -8,6 +8,8 @@ class Numbers(Check):
     name = "numbers"
 
     def refuses(self, source: Analysis, output: Analysis) -> bool:
+        if source.numbers == output.numbers:
+            return False
         invented = output.numbers - source.possible_numbers
         lost = source.numbers - output.possible_numbers
         return bool(invented or lost)

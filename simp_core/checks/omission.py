@@ -14,6 +14,8 @@ class Omission(Check):
     def refuses(self, source: Analysis, output: Analysis) -> bool:
         old, new = source.spellings, output.spellings
         kept = set(new)
+        if sum(word not in kept for word in old) < _CLAUSE_WORDS:
+            return False
         for change in find_changes(old, new):
             lost = [old[place] for place in change.old if old[place] not in kept]
             replaced = any(output.is_content(new[place]) for place in change.new)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import lru_cache
+from itertools import pairwise
 
 from simp_core.checks.base import Check
 from simp_core.languages.analysis import Analysis
@@ -17,9 +18,11 @@ class Repeats(Check):
     name = "repeats"
 
     def refuses(self, source: Analysis, output: Analysis) -> bool:
-        doubles, known = _repeats_in(source)
-        if _doubles(output) > doubles:
+        if (doubles := _doubles(output)) and doubles > _doubles(source):
             return True
+        if not _repeats_a_pair(output):
+            return False
+        known = _phrases_in(source)
         counts = [_phrases(keys(sentence), 2) for sentence in rough_sentences(output.text)]
         counts.append(_phrases(output.keys, _LONG_REPEAT))
         # A phrase that was reworded may occur as often as the source's most frequent one.
@@ -31,9 +34,19 @@ class Repeats(Check):
         )
 
 
+def _repeats_a_pair(analysis: Analysis) -> bool:
+    """Any repeated phrase with a content word holds a repeated pair of words with one."""
+    seen = set()
+    for pair in pairwise(analysis.keys):
+        if pair in seen and any(map(analysis.is_content, pair)):
+            return True
+        seen.add(pair)
+    return False
+
+
 @lru_cache(maxsize=256)
-def _repeats_in(source: Analysis) -> tuple[int, _Phrases]:
-    return _doubles(source), _phrases(source.keys, 2) + _phrases(source.keys, _LONG_REPEAT)
+def _phrases_in(source: Analysis) -> _Phrases:
+    return _phrases(source.keys, 2) + _phrases(source.keys, _LONG_REPEAT)
 
 
 def _phrases(found: list[str], length: int) -> _Phrases:

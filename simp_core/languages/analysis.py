@@ -4,7 +4,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from simp_core.languages.base import Language, Word
-from simp_core.languages.tokens import has_letters, keys, words
+from simp_core.languages.tokens import has_letters, keys
 
 
 class Analysis:
@@ -22,11 +22,15 @@ class Analysis:
     @cached_property
     def spellings(self) -> list[str]:
         """Words and numbers, in lower case."""
-        return words(self.text)
+        return [key for key in self.keys if key[0].isalnum()]
 
     @cached_property
     def words(self) -> list[Word]:
         return self.language.analyse(self.text)
+
+    @cached_property
+    def names(self) -> list[Word]:
+        return self.language.names(self.text)
 
     @cached_property
     def numbers(self) -> set[Decimal]:

@@ -147,6 +147,13 @@ class Language:
             for token in tokens(text)
         ]
 
+    def names(self, text: str) -> list[Word]:
+        """Gives the words that are names or parts of names, with at least their first two `forms`."""
+        return [word for word in self.analyse(text) if word.exempt and self.may_be_name(word.forms[0])]
+
+    def may_be_name(self, word: str) -> bool:
+        return word[0].isalpha() and not self.numbers(word, ambiguous=True)
+
     def readings(self, word: str) -> Iterator[Word]:
         """Gives what a word may be, when its sentence is not known yet."""
         yield from self.analyse(word)

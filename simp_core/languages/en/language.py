@@ -72,6 +72,15 @@ class English(Language):
             Word(_forms(part[0].lower()), _is_exempt(part), *part.span()) for part in _PART.finditer(text)
         ]
 
+    def names(self, text: str) -> list[Word]:
+        """Only words with a capital are looked at, and no lemma is looked up."""
+        capitalised = (part for part in _PART.finditer(text) if part[0][0].isupper())
+        return [
+            Word(_with_stem(part[0].lower()), True, *part.span())
+            for part in capitalised
+            if _is_exempt(part) and self.may_be_name(part[0].lower())
+        ]
+
     def readings(self, word: str) -> Iterator[Word]:
         yield Word(_forms(word.lower()), not word[0].isalpha(), 0, len(word))
 
@@ -93,10 +102,11 @@ class English(Language):
 
     def new_names(self, source: str, output: str) -> set[str]:
         """Capitalised words of the output that the source has in no letter case."""
-        known = {word.lower() for word in _LETTERS.findall(source)}
-        return {
-            word[0] for word in _LETTERS.finditer(output) if word[0].lower() not in known and _is_name(word)
-        }
+        known = _lowered_words(source)
+        new = {word for word in _LETTERS.findall(output) if word[0].isupper() and word.lower() not in known}
+        if not new:
+            return new
+        return {word[0] for word in _LETTERS.finditer(output) if word[0] in new and _is_name(word)}
 
     def is_fragment(self, sentence: str) -> bool:
         return bool(slips.FRAGMENT.match(sentence))
@@ -128,6 +138,12 @@ class English(Language):
         return undo_tokenisation(line)
 
 
+@lru_cache(maxsize=256)
+def _lowered_words(source: str) -> frozenset[str]:
+    """A guarded search asks about the same source at every step."""
+    return frozenset(map(str.lower, _LETTERS.findall(source)))
+
+
 def _is_name(word: re.Match[str]) -> bool:
     if not word[0][0].isupper() or word[0] == "I":
         return False
@@ -145,11 +161,15 @@ def _opens_sentence(word: re.Match[str]) -> bool:
     return bool(_SENTENCE_START.search(word.string[max(0, word.start() - 20) : word.start()]))
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=50_000)
 def _forms(word: str) -> tuple[str, ...]:
-    word = word.replace("’", "'")
-    stem = {"can't": "can", "won't": "will"}.get(word) or _CLITIC.sub("", word) or word
+    word, stem = _with_stem(word)
     return word, stem, likeliest_lemma(stem).lower()
+
+
+def _with_stem(word: str) -> tuple[str, str]:
+    word = word.replace("’", "'")
+    return word, {"can't": "can", "won't": "will"}.get(word) or _CLITIC.sub("", word) or word
 
 
 @lru_cache(maxsize=200_000)

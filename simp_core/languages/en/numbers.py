@@ -24,20 +24,23 @@ _IMPLIED = {"decade": 10, "dozen": 12, "century": 100} | dict.fromkeys(
 
 def numbers(text: str, *, ambiguous: bool = False) -> set[Decimal]:
     """With `ambiguous`, a lone "one", "first", "second", "both" or "decade" counts too."""
-    runs: list[list[str]] = [[]]
+    runs: list[list[str]] = []
+    run: list[str] = []
     pieces = _PIECE.findall(text.lower())
     for piece in pieces:
-        if _extends(runs[-1], piece):
-            runs[-1].append(piece)
+        if run and _extends(run, piece):
+            run.append(piece)
+        elif piece in _WORDS or piece in _SCALES or piece[0].isdecimal():
+            run = [piece]
+            runs.append(run)
         else:
-            runs.append([piece] if piece in _WORDS or piece in _SCALES or piece[0].isdecimal() else [])
-    found = {_value(run) for run in runs if run and (ambiguous or run not in _AMBIGUOUS)}
-    return found | {Decimal(_IMPLIED[piece]) for piece in pieces if ambiguous and piece in _IMPLIED}
+            run = []
+    if not ambiguous:
+        return {_value(run) for run in runs if run not in _AMBIGUOUS}
+    return {*map(_value, runs), *(Decimal(_IMPLIED[piece]) for piece in pieces if piece in _IMPLIED)}
 
 
 def _extends(run: list[str], piece: str) -> bool:
-    if not run:
-        return False
     last = run[-1]
     if piece in _SCALES:
         return last != "and" and _SCALES.get(last, 0) < _SCALES[piece]

@@ -46,6 +46,8 @@ _INTERVALS = {
 _INTERVAL = re.compile(rf"\b(?:{'|'.join(f'({words})' for words in _INTERVALS.values())})\b")
 _LOOSE_INTERVAL = re.compile(r"\ban? (hour|day|week|month|year)\b(?! (?:ago|later|after|before|earlier))")
 _TIMES = re.compile(r"\b(?:(once) (?:an?|per|each|every|daily|weekly|monthly|yearly)|(twice))\b")
+# Each of those three patterns needs one of these stems, which are much quicker to look for.
+_INTERVAL_STEM = re.compile("hour|da[iy]|diem|week|fortnight|month|quarter|year|annu|ennial|once|twice")
 
 
 def limits(text: str) -> set[tuple[str, str]]:
@@ -65,6 +67,8 @@ def magnitudes(text: str) -> set[tuple[str, int]]:
 
 def intervals(text: str) -> set[str]:
     text = text.lower()
+    if not _INTERVAL_STEM.search(text):
+        return set()
     found = {once or twice for once, twice in _TIMES.findall(text)} | set(_LOOSE_INTERVAL.findall(text))
     for groups in _INTERVAL.findall(text):
         found |= {name for name, words in zip(_INTERVALS, groups, strict=True) if words}

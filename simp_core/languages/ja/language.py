@@ -9,13 +9,11 @@ from itertools import groupby, pairwise
 
 from simp_core.languages.base import Language, PairLimits, Word
 from simp_core.languages.en import frequency as english_frequency
-from simp_core.languages.ja import closed, negation, sentences, slips, units
-from simp_core.languages.ja.furigana import furigana
+from simp_core.languages.ja import negation, sentences, slips, units
 from simp_core.languages.ja.intervals import intervals
 from simp_core.languages.ja.numerals import NUMERAL, value_of
 from simp_core.languages.ja.phrases import starts_of_phrases
 from simp_core.languages.ja.script import JAPANESE, KANA, common_kanji
-from simp_core.languages.ja.suggesting import JapaneseSuggester
 from simp_core.languages.ja.tagger import Sentence, Unit, surfaces, tag
 from simp_core.languages.suggestions import LexiconRule, Suggester
 from simp_core.languages.tokens import has_letters
@@ -166,12 +164,19 @@ class Japanese(Language):
         return sum(negation.negates(unit, ambiguous=ambiguous) for unit in units)
 
     def suggester(self, rules: Sequence[LexiconRule]) -> Suggester:
+        # Its patterns are slow to compile, and a run in English has no use for them.
+        from simp_core.languages.ja.suggesting import JapaneseSuggester
+
         return JapaneseSuggester(rules)
 
     def explained_terms(self, sentence: str) -> set[str]:
-        return closed.explained_terms(sentence)
+        from simp_core.languages.ja.closed import explained_terms
+
+        return explained_terms(sentence)
 
     def furigana(self, sentence: str) -> list[tuple[int, int, str]]:
+        from simp_core.languages.ja.furigana import furigana
+
         return furigana(sentence)
 
     def phrase_starts(self, sentence: str) -> list[int]:
@@ -193,7 +198,7 @@ def _units(text: str) -> list[Unit]:
     return _cached_units(text) if len(text) <= _LONGEST_CACHED else tag(_readable(text))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4000)
 def _cached_units(text: str) -> list[Unit]:
     return tag(_readable(text))
 
