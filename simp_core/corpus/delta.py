@@ -58,7 +58,9 @@ def _current_version(table: str, log: Sequence[storage.Listed]) -> list[str]:
             files = pa.table(opened.get_add_actions(flatten=True))
             _refuse_other_features(table, opened)
         except deltalake.exceptions.DeltaError as error:
-            raise InputError(f"{table}: its Delta log cannot be read: {error}") from None
+            # Under RUST_BACKTRACE, a stack trace follows the cause.
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"{table}: its Delta log cannot be read: {cause}") from None
         names = [unquote(path) for path in files["path"].to_pylist()]
         for key in opened.metadata().partition_columns:
             if not all(f"/{key}=" in f"/{unquote(name)}" for name in names):

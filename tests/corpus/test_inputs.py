@@ -2,7 +2,11 @@
 
 import datetime
 import json
+import os
+import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import deltalake
@@ -95,6 +99,13 @@ def test_a_delta_table_that_lost_a_file_is_refused(tmp_path):
         file.unlink()
     with pytest.raises(SimpError, match=r"Delta log names .* missing"):
         read(tmp_path / "t")
+
+
+def test_a_damaged_delta_log_gets_its_cause_in_one_line(tmp_path):
+    table = write(shutil.copytree(FILES / "delta", tmp_path / "t"), {f"_delta_log/{1:020}.json": "// Ours\n"})
+    command = [sys.executable, "-m", "simp_core", "simplify", table, tmp_path / "out", "--dry-run"]
+    done = subprocess.run(command, env=os.environ | {"RUST_BACKTRACE": "1"}, capture_output=True, text=True)
+    assert re.fullmatch(r"simp: .* its Delta log cannot be read: .*Json.*\n", done.stderr)
 
 
 @pytest.mark.parametrize(
