@@ -22,7 +22,7 @@ CRITERIA = {
     "grammar": "Is the rewrite grammatical? 4: fully. 3: small faults. 2: hard to read. 1: unreadable.",
     "meaning": "Does it keep the meaning? 4: fully. 3: the main point. 2: only in part. 1: not at all.",
 }
-_RATING = re.compile(r"([1-4])(?:[.,]0+)?")
+_RATING = re.compile(r"([1-4])(?:[.,]0+)?(?:[eE][-+]?0+)?")
 
 
 def export_sheet(

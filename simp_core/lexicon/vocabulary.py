@@ -9,9 +9,10 @@ from typing import Any, Self
 from unicodedata import normalize
 
 from simp_core.errors import InputError
-from simp_core.io import storage, tables
+from simp_core.io import delimited, storage, tables
 from simp_core.languages.base import Language, Word
 from simp_core.languages.registry import language_of
+from simp_core.languages.tokens import key_of
 from simp_core.rules.lists import log_list, name_column, tidy, warn_of_entries
 
 # The likelier a heading is to stand over the words, the earlier it comes.
@@ -90,7 +91,7 @@ def _is_particle(forms: Sequence[str]) -> bool:
 
 def _words_in(entry: str) -> set[str]:
     """Gives each word and each variant, as in color/colour, colo(u)r, Mr., 足; 脚 and ～円."""
-    entry = entry.lower()
+    entry = key_of(entry)
     if entry.isalpha():
         return {entry}
     spellings = {_REMARK.sub("", entry), _REMARK.sub("", _OPTIONAL.sub(r"\1", entry))}
@@ -138,7 +139,7 @@ def _first_column_of_words(rows: Sequence[tables.Row]) -> int:
 def _from_json(path: str) -> tuple[str, list[tuple[int, str]]] | None:
     """Gives every string of a JSON file. None if the file is none, or has an object for each word."""
     lines = [] if tables.is_workbook(path) else storage.stream_lines(path, storage.detect_encoding(path))
-    text = "".join(lines)
+    text = "".join("\n" if delimited.FENCE.fullmatch(line) else line for line in lines)
     if not text.lstrip().startswith(("{", "[")):
         return None
     try:

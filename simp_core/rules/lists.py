@@ -12,7 +12,7 @@ from simp_core.io.tables import Row, Table
 from simp_core.languages.registry import language_of
 from simp_core.rules.headings import Columns, find_columns
 
-SCORE = r"-?(?:\d++(?:\.\d++)?|\.\d++)(?:[eE]-?\d++)?"
+SCORE = r"[-+]?(?:\d++(?:\.\d++)?|\.\d++)(?:[eE][-+]?\d++)?"
 OMIT = "(omit)"
 LONGEST_ENTRY = 1000
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")

@@ -41,13 +41,14 @@ def test_the_sheet_is_blind_and_shuffled_and_formulas_stay_text(export):
     assert "exists already" in export("sheet.xlsx")[2]
 
 
-def test_a_csv_sheet_disarms_formulas_and_reads_back_as_a_spreadsheet_saves_it(export, simp):
+@pytest.mark.parametrize("three", ["3,0", "3E+00", "3.00E+00"])
+def test_a_csv_sheet_disarms_formulas_and_reads_back_as_a_spreadsheet_saves_it(export, simp, three):
     export("sheet.csv")
     with open("sheet.csv", encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
     assert ["'" + SOURCES[0], "'" + ALPHA[0]] in [row[1:3] for row in rows]
     with open("saved.csv", "w", encoding="utf-16", newline="") as file:
-        filled = [[*row[:3], "3,0", " 2"] for row in rows]
+        filled = [[*row[:3], three, " 2"] for row in rows]
         csv.writer(file, delimiter=";").writerows(
             [["My ratings"], [], [name.title() for name in header], [], *filled]
         )

@@ -179,3 +179,20 @@ def test_a_list_that_has_particles_implies_no_others(tmp_path):
 )
 def test_ranks_levels_and_remarks_are_no_words(tmp_path, lines):
     assert Vocabulary.read(toy.write_lines(tmp_path / "v", lines)).words == {"house", "color", "colour"}
+
+
+@pytest.mark.parametrize("entry", ["don't", "don’t", "Don’t (v.)"])
+def test_an_entry_with_either_apostrophe_allows_both_spellings(tmp_path, entry):
+    limit = WordLimit(Vocabulary.read(toy.write_lines(tmp_path / "v.txt", [entry])), "prefer", "en")
+    assert [word.forms[0] for word in limit.hard_words("don't don’t isn’t")] == ["isn't"]
+
+
+@pytest.mark.parametrize("text", ['{"be": ["is"]}', '[\n"be",\n"is"\n]', '[{"word": "be"}, {"word": "is"}]'])
+def test_a_word_list_in_json_may_stand_in_a_code_fence(tmp_path, text):
+    assert Vocabulary.read(toy.write_lines(tmp_path / "v", ["```json", text, "```"])).words == {"be", "is"}
+
+
+@pytest.mark.parametrize(("cell", "weight"), [("1E+00", 1), ("5E-01", 0.5), ("0,05e+1", 0.5), ("+.5", 0.5)])
+def test_a_weight_may_have_a_sign_and_an_exponent(tmp_path, cell, weight):
+    path = toy.write_lines(tmp_path / "g.csv", ["hard;simple;weight", f"commence;begin;{cell}"])
+    assert [entry.weight for entry in read_list(path)] == [weight]
