@@ -20,8 +20,8 @@ from simp_core.documents.prose import Prose, ProseBuilder, TooDeepError
 # A list and its item are a level each.
 MAX_DEPTH = 40
 FRONT_MATTER = re.compile(
-    r"\ufeff?\s{0,20}(?:---(?:[a-z]{2,4})?[ \t]*\r?\n(?:.*?\n)??(?:---|\.\.\.)"
-    r"|\+\+\+[ \t]*\r?\n(?:.*?\n)??\+\+\+)[ \t]*(?=[\r\n]|\Z)",
+    r"\ufeff?\s{0,20}(?:---(?:[a-z]{2,4})?[ \t]*[\r\n](?:.*?[\r\n])??(?:---|\.\.\.)"
+    r"|\+\+\+[ \t]*[\r\n](?:.*?[\r\n])??\+\+\+)[ \t]*(?=[\r\n]|\Z)",
     re.DOTALL,
 )
 _BRACKET = re.compile(r"\\.|[\[\]]")

@@ -99,6 +99,8 @@ HTML = [
 MARKDOWN = [
     "---\ntitle: Obtain it\n---\n\n# ⟦Obtain→Get⟧ it #\n\n⟦Obtain→Get⟧ it\n===\n",
     "\ufeff+++\r\ntitle = 'Obtain it'\r\n+++\r\n⟦Obtain→Get⟧ it.\r\n",
+    "---\rtitle: We obtain it\r---\r⟦Obtain→Get⟧ it.\r",
+    "+++\rtitle = We obtain it\r+++\r⟦Obtain→Get⟧ it.\r",
     "| ⟦Obtain→Get⟧ | prior |\n|---|---|\n| to `a\\|obtain` \\| ⟦obtain→get⟧ | ⟦obtain→get⟧ |\n",
     "```sh\nobtain it\n```\n\n    obtain it\n\n- ⟦Obtain→Get⟧ it\n\n  ~~~\n  obtain\n  ~~~\n",
     '[⟦Obtain→Get⟧ it](/obtain "obtain it") ![obtain](obtain.png) <http://a.b/obtain> ``obtain ` it``.',
