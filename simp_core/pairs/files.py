@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, dropwhile
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -114,13 +114,18 @@ def _pairs_of(table: pa.Table, path: str) -> list[Pair]:
 
 
 def _read_bare_tsv(lines: Sequence[str], path: str) -> list[Pair]:
-    pairs = []
+    """Rows with one side above the first pair are titles. Later ones stay, for `prepare` to count."""
+    rows = []
     for line, cells, _ in delimited.records(lines, delimited.Style("\t", "none"), path):
         if not cells or not delimited.width(cells):
             continue
         if len(cells) < 2:
             raise InputError(f"{path}, line {line}: expected a source and a target with a tab between them")
-        pairs.append(Pair(_unquote(cells[0]), _unquote(cells[1]).replace(_SENTENCE_MARK, "")))
+        source, target = (_unquote(cell.strip()).strip() for cell in cells[:2])
+        rows.append(Pair(source, target.replace(_SENTENCE_MARK, "")))
+    pairs = list(dropwhile(lambda row: not all(row), rows))
+    if rows and not pairs:
+        raise InputError(f"{path}: no line has both a source and a target in its first two columns")
     return pairs
 
 

@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 import toy
 
+from simp_core import SimpError
 from simp_core.io.storage import read_lines
 from simp_core.languages.en.repair import repair_encoding, undo_tokenisation
 from simp_core.pairs.files import Pair, read_aligned_pairs, read_pairs
@@ -135,3 +136,14 @@ def test_the_known_leaks_of_the_wikipedia_pairs_are_removed(data):
 def test_a_title_above_the_header_is_no_pair(tmp_path):
     (tmp_path / "a.tsv").write_text("Our pairs\nMay\t2020\nTarget\tSource\nWe got it.\tWe obtained it.\n")
     assert read_pairs(str(tmp_path / "a.tsv")) == [("We obtained it.", "We got it.")]
+
+
+def test_titles_and_spaces_round_cells_are_no_part_of_pairs_without_a_header(tmp_path):
+    lines = ["Our report\t", "\t", "\tMay", ' We obtained it. \t " We got it." ', "No target.\t "]
+    pairs = read_pairs(toy.write_lines(tmp_path / "a.tsv", lines))
+    assert pairs == [("We obtained it.", "We got it."), ("No target.", "")]
+
+
+def test_an_empty_column_of_pairs_is_refused(tmp_path):
+    with pytest.raises(SimpError, match="no line has both a source and a target"):
+        read_pairs(toy.write_lines(tmp_path / "a.tsv", ["\tWe got it.", "\tWe left."]))
