@@ -14,6 +14,7 @@ from simp_core.languages.tokens import keys
 from simp_core.lexicon.terms import NO_TERMS, Terms
 from simp_core.rules.importing import phrase_key, spaced_phrase
 from simp_core.rules.lists import OMIT, Replacement, read_list, warn_of_entries
+from simp_core.rules.matching import RuleMatch, match_rules
 from simp_core.rules.table import Rule, RuleTable
 from simp_core.rules.tokenised import Tokenised
 
@@ -79,6 +80,10 @@ class Glossary:
         """Applies the glossary to a model's rewrite. None if that lost one of the `required` phrases."""
         places = Terms(required).spans_of_all(text)
         return None if places is None else self.apply(text, keep, places)[0]
+
+    def matched_rules(self, text: str) -> list[RuleMatch]:
+        """Gives the rules by which the edits of a spaced text can be named."""
+        return match_rules(self.rules, text, possible_starts=self._possible_starts)
 
     def _matches(self, text: str, keep: Terms, spared: Sequence[Span]) -> Iterator[_Match]:
         """Gives the longest at each place, from the left."""

@@ -10,7 +10,7 @@ from simp_core.lexicon.lists import UserLists
 from simp_core.pipeline.explanations import explained_term
 from simp_core.results import Edit, Result, Status
 from simp_core.rules.edits import apply_edits, edited, find_edits, rewritten
-from simp_core.rules.matching import RuleMatch, match_rules
+from simp_core.rules.matching import RuleMatch
 from simp_core.systems.base import Candidate, Draft, Editing, Rewording
 
 _LIST_CHECKS = {"glossary", "keep", "vocabulary"}
@@ -126,7 +126,7 @@ class Checker:
         if text == draft.spaced:
             return Result(draft.source, Status.UNCHANGED)
         if glossary:
-            matches = [*match_rules(glossary.rules, draft.spaced), *matches]
+            matches = [*glossary.matched_rules(draft.spaced), *matches]
         return rewritten(draft.source, draft.spaced, find_edits(draft.spaced, text, matches), draft.language)
 
     @cached_property

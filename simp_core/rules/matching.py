@@ -1,6 +1,7 @@
 """Finds the rules that a sentence could use, and those that a rewrite did use."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -35,13 +36,22 @@ class Application(NamedTuple):
     start: int
 
 
-def match_rules(table: RuleTable, sentence: str, limit: int | None = None) -> list[RuleMatch]:
-    """The rules whose hard side occurs in the sentence where their category could, heaviest first."""
+def match_rules(
+    table: RuleTable,
+    sentence: str,
+    limit: int | None = None,
+    possible_starts: Callable[[list[str]], Sequence[int]] | None = None,
+) -> list[RuleMatch]:
+    """The rules whose hard side occurs in the sentence where their category could, heaviest first.
+
+    `possible_starts` gives, for the sentence's keys, the only places at which a rule can start.
+    """
     keys = Tokenised(sentence).keys
     may_follow = language_of(sentence).grammar.may_follow
     places: dict[str, list[int]] = {}
+    starts = possible_starts(keys) if possible_starts else range(len(keys))
     for length in range(1, table.longest_phrase + 1):
-        for start in range(len(keys) - length + 1):
+        for start in starts[: bisect_right(starts, len(keys) - length)]:
             places.setdefault(" ".join(keys[start : start + length]), []).append(start)
     hashes = np.array([phrase_hash(phrase) for phrase in places], dtype=np.uint32)
     firsts, lasts = table.hashes.searchsorted(hashes, "left"), table.hashes.searchsorted(hashes, "right")
