@@ -149,20 +149,15 @@ def test_a_guessed_encoding_is_said_and_can_be_overruled(tmp_path, caplog):
 
 @pytest.mark.parametrize("stray", [b"\xe9", b"\x92", b"\xc3", b"\x81"])
 @pytest.mark.parametrize("place", [0, 20])
-def test_a_stray_byte_in_utf8_costs_its_row_and_garbles_no_other(tmp_path, caplog, stray, place):
+def test_a_stray_byte_in_utf8_is_named_and_with_the_flag_costs_only_its_row(tmp_path, caplog, stray, place):
     good = ["The office is open on every day of the week."] * 19 + ["The café is closed."]
     lines = [text.encode() for text in good]
     lines.insert(place, b"It" + stray + b"s here.")
-    rows = read(tmp_path, "a.txt", b"\n".join(lines), max_failed=0.5)
+    read(tmp_path, "a.txt", b"\n".join(lines), max_failed=0.5)
+    assert "give a corpus --encoding utf-8" in caplog.text or f"line {place + 1}: not UTF-8" in caplog.text
+    rows = read(tmp_path, "a.txt", b"\n".join(lines), max_failed=0.5, encoding="utf-8")
     assert [row["text"] for row in rows] == good
     assert f"line {place + 1}: not UTF-8" in caplog.text
-
-
-def test_windows_text_in_which_a_word_is_utf8_by_chance_is_still_read(tmp_path):
-    text = "The sign at the café in Zürich named it the CAFÉ” and nothing else."
-    assert (
-        read(tmp_path, "a.txt", "A CAFÉ” sign.\n".encode("cp1252") + text.encode("cp1252"))[1]["text"] == text
-    )
 
 
 def test_a_column_or_a_codec_that_gives_no_text_is_refused(tmp_path):

@@ -77,17 +77,7 @@ def encoding_of(content: bytes) -> str:
         for name in match.could_be_from_charset
         if match.chaos < _MOST_CHAOS or name in trusted
     ]
-    likeliest = min(names, key=_ENCODINGS.index, default="utf_8")
-    if likeliest in ("cp1252", "cp932") and _is_mostly_utf8(content):
-        return "utf-8"
-    return codecs.lookup(likeliest).name
-
-
-def _is_mostly_utf8(content: bytes) -> bool:
-    """One stray byte rules UTF-8 out for charset-normalizer, but should cost its row and not every accent."""
-    words = [word for word in content.split() if not word.isascii()]
-    whole = [word for word in words if word.decode(errors="ignore").encode() == word]
-    return 2 * len(whole) >= len(words)
+    return codecs.lookup(min(names, key=_ENCODINGS.index, default="utf_8")).name
 
 
 def detect_encoding(path: str) -> str:
@@ -114,7 +104,12 @@ def is_guess(encoding: str | None) -> bool:
 
 
 def warn_of_guess(path: str, encoding: str) -> None:
-    logging.getLogger(__name__).warning("%s: not UTF-8, so read as %s", path, _GUESSES[encoding])
+    logging.getLogger(__name__).warning(
+        "%s: not UTF-8, so read as %s. If it is UTF-8 with a damaged byte, that garbles its other letters: "
+        "mend it, or give a corpus --encoding utf-8",
+        path,
+        _GUESSES[encoding],
+    )
 
 
 def read_lines(path: str) -> list[str]:
