@@ -18,7 +18,7 @@ _SURELY_MARKDOWN = re.compile(
     r"""
       ^[ \t>*+\-\d.\ufeff]{0,40} (?:```|~~~)
     | ^\ufeff?\#{1,6}[ ]
-    | ^[ \t>]{0,40} \|?[ ]?:?-+:?[ ]?\|[ :|-]*\r?$
+    | ^[ \t>]{0,40} \|?[ ]?:?-+:?[ ]?\|[ :|-]*$
     | ^[ ]{0,3}\[[^\]\n]{1,100}\]:[ ]
     """,
     re.VERBOSE | re.MULTILINE,
@@ -29,7 +29,7 @@ _LIKELY_MARKDOWN = re.compile(
     | `[^`\n]{1,200}`(?![\w`'])
     | (?<![*_A-Za-z\d]) (\*{1,3}|_{1,2}|~~) [^\s*_] [^*_\n]{0,200}+ (?<!\s) \1
     | ^>[ ]
-    | :\r?\n\r?\n (?:[ ]{4}|\t) [ \t]{0,40}+ (?![-*+•]|\(?\w{1,3}[.)])
+    | :\n\n (?:[ ]{4}|\t) [ \t]{0,40}+ (?![-*+•]|\(?\w{1,3}[.)])
     """,
     re.VERBOSE | re.MULTILINE,
 )
@@ -63,6 +63,7 @@ def format_of(text: str, markup: Markup | None) -> Format:
         return _FORMATS[markup or "text"]
     if _PAGE.match(text):
         return _FORMATS["html"]
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     if FRONT_MATTER.match(text) or _SURELY_MARKDOWN.search(text):
         return Markdown(flows=False)
     has_tags = any(tag[1].lower() in KNOWN for tag in _TAG.finditer(text))

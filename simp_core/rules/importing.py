@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
+from unicodedata import normalize
 
 from simp_core.errors import InputError
 from simp_core.io import storage, tables
@@ -68,7 +69,7 @@ def import_rules(
     counts = Counter(dict.fromkeys(("read", "low_score", "unchanged", "forms_clash", "inflected"), 0))
     lines = ((number, line) for number, line in enumerate(_lines(path), 1) if line.strip())
     head = [] if tables.is_workbook(path) else list(islice(lines, 1))
-    first = head[0][1].rstrip("\r\n") if head else ""
+    first = "\t".join(_cells(head[0][1])) if head else ""
     published = next((form for form in _PUBLISHED if re.fullmatch(form[0], first)), None)
 
     def kept(parsed: Iterable[_Line]) -> Iterator[Rule]:
@@ -118,7 +119,7 @@ def _read_published(
     path: str, lines: Iterable[tuple[int, str]], width: int, parse: Callable[..., _Line]
 ) -> Iterator[_Line]:
     for number, line in lines:
-        cells = line.rstrip("\r\n").split("\t")
+        cells = _cells(line)
         try:
             if len(cells) != width or not all(cells):
                 raise ValueError(f"expected {width} filled cells with tabs between them")
@@ -128,6 +129,14 @@ def _read_published(
         except ValueError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
         yield parsed
+
+
+def _cells(line: str) -> list[str]:
+    """A published file has quotes as tokens, so they mark cells only where every cell has them."""
+    cells = [cell.strip() for cell in normalize("NFC", line).rstrip().split("\t")]
+    if all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in cells):
+        return [cell[1:-1].replace('""', '"') for cell in cells]
+    return cells
 
 
 def phrase_key(phrase: str) -> str:

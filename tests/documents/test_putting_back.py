@@ -5,6 +5,8 @@ import re
 import pytest
 
 from simp_core import Edit, Result, Simplifier, Status
+from simp_core.documents.formats import format_of
+from simp_core.documents.markdown import Markdown
 from simp_core.documents.wrapping import looks_wrapped
 from simp_core.pipeline.prose import plain_sentences, prose_sentences
 from simp_core.pipeline.texts import Layout
@@ -302,3 +304,11 @@ def test_wrapped_paragraphs_are_told_from_lines_that_stand_alone():
     assert not looks_wrapped([f"{line.capitalize()}." for line in wrapped])
     assert not looks_wrapped([line.capitalize() for line in wrapped])
     assert not looks_wrapped([])
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "text", ["Run this:\n\n    obtain it", "A title\n# Obtain it", "a | b\n--|--\nc | d"]
+)
+def test_markdown_is_guessed_with_any_line_ends(text, end):
+    assert isinstance(format_of(text.replace("\n", end), None), Markdown)

@@ -144,3 +144,17 @@ def test_show_gives_what_the_memory_holds_for_a_word(simp, fluent_model):
     assert rule["entries"] >= 1
     assert "purchased -> bought" in simp("rules", "show", "purchased", "--model", fluent_model)[1]
     assert "no rule for 'purchase'" in simp("rules", "show", "purchase", "--model", fluent_model)[1]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        " 4.5 \t 0.75\t[NN]\t caf\u00e9s \t shops \n",
+        "4.5\t0.75\t[NN]\tcafe\u0301s\tshops\t\t\r\n",
+        '"4.5"\t"0.75"\t"[NN]"\t"caf\u00e9s"\t"shops"\n',
+    ],
+)
+def test_a_published_file_saved_from_a_spreadsheet_gives_the_same_rules(tmp_path, saved):
+    (tmp_path / "rules").write_text(saved, "utf-8")
+    table = import_rules(str(tmp_path / "rules"))[0]
+    assert [table[i][:3] for i in range(len(table))] == [("caf\u00e9s", "shops", 0.75)]
