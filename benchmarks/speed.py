@@ -23,7 +23,7 @@ from typing import Any, NamedTuple
 
 import peers
 
-SENTENCES = int(os.environ.get("SIMP_BENCH_SENTENCES", "100"))
+SENTENCES = int(os.environ.get("SIMP_BENCH_SENTENCES", "359"))
 BEAM_SIZES = (1, 4, 8)
 # CTranslate2 is run with batches of so many rows, and the faster counts.
 PEER_ROWS = (32, 128)
@@ -47,11 +47,13 @@ _in_the_model: list[float] = []
 
 
 class Timing(NamedTuple):
-    """`in_the_model` is the part of the `seconds` that a GPU would take over."""
+    """`in_the_model` is the part of the `seconds` that a GPU would take over. `megabytes` is the peak
+    resident size, and `unshared` leaves out the mapped files, which the workers of a node share."""
 
     seconds: float
     in_the_model: float
     megabytes: int
+    unshared: int
     outputs: list[str]
 
     @property
@@ -105,8 +107,9 @@ def _run(
     started = time.process_time()
     outputs = engine(sentences)
     seconds = time.process_time() - started
-    kilobytes = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
-    return Timing(seconds, sum(_in_the_model), kilobytes // 1000, outputs)
+    status = Path("/proc/self/status").read_text()
+    peak, mapped = (int(status.split(key)[1].split()[0]) // 1000 for key in ("VmHWM:", "RssFile:"))
+    return Timing(seconds, sum(_in_the_model), peak, peak - mapped, outputs)
 
 
 def measure(
@@ -139,11 +142,14 @@ def compare_free_search(data: Path, folder: str) -> None:
     for variables in instruction_sets.values():
         # This fills the caches of kernels and weights, whose making would count as peak memory.
         measure(partial(simp, min_confidence=0), WARM_UP, variables=variables)
+    loads = {size: partial(simp, beam_size=size, min_confidence=0) for size in BEAM_SIZES}
+    plain = {size: measure(loads[size], sources, variables={"NUMBA_CPU_NAME": "generic"}) for size in loads}
     print(f"Free search on {len(sources)} ASSET sentences. Each pair is simp, and then CTranslate2.")
-    print("| Instructions | Beam | Sentences/s | Ratio | Peak MB | SARI | In float32 | Serial ms |")
-    for beam_size in BEAM_SIZES:
-        load = partial(simp, beam_size=beam_size, min_confidence=0)
-        plain = measure(load, sources, variables={"NUMBA_CPU_NAME": "generic"})
+    print(
+        "| Instructions | Beam | Sentences/s | Ratio | Peak MB | Unshared | SARI | In float32 | Serial ms |",
+        flush=True,
+    )
+    for beam_size, load in loads.items():
         batch_sizes = [max(1, rows // beam_size) for rows in PEER_ROWS]
         for name, variables in instruction_sets.items():
             ours = measure(load, sources, variables=variables)
@@ -157,7 +163,8 @@ def compare_free_search(data: Path, folder: str) -> None:
             batch_sizes = [batch_size]
             print(
                 f"| {name} | {beam_size} | {ours.rate:.1f}, {peer.rate:.1f} | {ours.rate / peer.rate:.2f} "
-                f"| {ours.megabytes}, {peer.megabytes} | {score(ours)}, {score(peer)} | {score(plain)} "
+                f"| {ours.megabytes}, {peer.megabytes} | {ours.unshared}, {peer.unshared} "
+                f"| {score(ours)}, {score(peer)} | {score(plain[beam_size])} "
                 f"| {ours.serial_milliseconds:.1f} |",
                 flush=True,
             )
@@ -185,8 +192,8 @@ def start_up(source: str | None) -> float:
 
 
 def compare_defaults(data: Path, release: str | None) -> None:
-    sample = prose(data, 3 * SENTENCES)
-    before, sentences = [*WARM_UP, *sample[::3]], sample[1::3] + sample[2::3]
+    sample = prose(data, 2 * SENTENCES)
+    before, sentences = [*WARM_UP, *sample[::2]], sample[1::2]
     sources = {"now": None} | ({"release": release} if release else {})
     starts = [{name: start_up(source) for name, source in sources.items()} for _ in range(STARTS)]
     print(f"The default system on {len(sentences)} sentences of prose.")

@@ -104,9 +104,9 @@ class Table(Mapping[str, str]):
         self._hashes, self._ends, self._bytes = (arrays[name].data for name in ("hashes", "ends", "bytes"))
 
     def __getitem__(self, key: str) -> str:
-        wanted = zlib.crc32(key.encode(errors="surrogatepass"))
-        place = bisect_left(self._hashes, wanted)
-        while place < len(self) and self._hashes[place] == wanted:
+        hashes, wanted = self._hashes, zlib.crc32(key.encode(errors="surrogatepass"))
+        place = bisect_left(hashes, wanted)
+        while place < len(hashes) and hashes[place] == wanted:
             if self._text(2 * place) == key:
                 return self._text(2 * place + 1)
             place += 1

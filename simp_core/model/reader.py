@@ -109,7 +109,7 @@ class Reader:
         own = {*tokens, *(entry.token for entry in made)}
         if self.shortlist is not None:
             # A word that moves may gain or lose its capital, or the bracket before it.
-            spaced = " ".join(word.text for word in words.tokens(sentence))
+            spaced = " ".join(words.token_texts(sentence))
             plain = " ".join([spaced, *(match.rule.simple for match in matches)])
             own.update(self.tokenizer.encode(f"{plain} {plain.lower()} {plain.title()}"))
         return Source(tokens, controls, matches, slots, made, own)

@@ -55,6 +55,8 @@ class StandIns:
         )
 
     def _needs_code(self, word: str) -> bool:
+        if word.isalpha() and not self._terms:
+            return not self._tokenizer.can_spell(word)
         address = _ADDRESS.search(CODE.sub("", word) if self._names else word)
         kept = any(
             re.search(rf"(?<!\w){re.escape(term)}(?!\w)", word) for term in self._terms if term in word
@@ -63,6 +65,8 @@ class StandIns:
 
     def _split_edges(self, word: str) -> tuple[str, str, str]:
         """Punctuation stays outside a code, unless the tokenizer lacks it there."""
+        if word.isalnum():
+            return "", word, ""
         start = len(word) - len(word.lstrip(_OPENING))
         core = word[start:].rstrip(_CLOSING)
         if any(term in word and term not in core for term in self._terms):

@@ -31,10 +31,12 @@ class Batcher:
         With `narrowing`, the beam is wide only where the model is unsure, which changes later hypotheses.
         """
         slack = _SLACK if narrowing else math.inf
+        # Most of a narrowing search's beams are dropped.
+        beams = round(math.sqrt(beam_size)) if narrowing else beam_size
         order = sorted(range(len(sources)), key=lambda index: -len(sources[index].tokens))
         start = 0
         while start < len(order):
-            cost = max(len(sources[order[start]].tokens), 16) * beam_size
+            cost = max(len(sources[order[start]].tokens), 16) * beams
             indices = order[start : start + max(1, self._batch_tokens // cost)]
             batch = [sources[index] for index in indices]
             limits = [len(source.tokens) * 3 // 2 + 10 for source in batch]

@@ -8,6 +8,8 @@ import sys
 from pathlib import Path
 from unittest import mock
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import stand_in
 import toy
@@ -154,6 +156,24 @@ def test_processes_sees_a_commands_memory_and_its_failure(script):
         watch(["false"])
 
 
+@runs("benchmarks/beams.py")
+def test_beams_joins_each_cells_sari_cost_and_verdicts(script):
+    systems = {}
+    for sweep, sari, speed in ("sari", 40.0, 1.0), ("prose", 0.0, 80.0):
+        scores = {"level": "strong", "sari": sari, "sari_low": sari - 1, "sari_high": sari + 1}
+        rows = [scores | {"beam": beam, "sentences_per_second": speed / beam} for beam in (1, 16)]
+        Path(sweep).mkdir()
+        pq.write_table(pa.Table.from_pylist(rows), f"{sweep}/results.parquet")
+    for beam in 1, 16:
+        shares = {"errors": beam, "helped": 50, "intervals": {"errors": [0, 20], "helped": [45, 55]}}
+        systems[f"prose/cells/level=strong,beam={beam}/outputs.txt"] = shares
+    Path("verdicts.json").write_text(json.dumps({"systems": systems}))
+    assert script.run("sari", "prose", "verdicts.json").splitlines()[1:] == [
+        "strong,1,40.0,39.0,41.0,1,0,20,50,45,55,80.0",
+        "strong,16,40.0,39.0,41.0,16,0,20,50,45,55,5.0",
+    ]
+
+
 @runs("benchmarks/rule_table.py")
 def test_rule_table_generates_rules_in_the_form_of_simple_ppdb(script):
     script.load(LINES=50).generate(Path("ppdb"), toy.SENTENCES)
@@ -241,7 +261,7 @@ def test_speed_times_each_system(script, monkeypatch):
     monkeypatch.delenv("SIMP_RELEASE", raising=False)
     output = script.run(SENTENCES=2, BEAM_SIZES=(1,), PEER_ROWS=(2,), STARTS=1)
     assert "Free search on 2 ASSET sentences" in output
-    assert "The same alone as in a batch: 4 of 4" in output
+    assert "The same alone as in a batch: 2 of 2" in output
 
 
 @pytest.mark.thorough

@@ -26,7 +26,7 @@ _SCORED_TOKENS = 768
 class Int8Engine:
     """Takes parts whose arrays are packed, and uses those without copying."""
 
-    batch_tokens = 4096
+    batch_tokens = 2560
 
     def __init__(self, parts: ModelParts) -> None:
         shape, arrays = parts.shape, parts.arrays
