@@ -68,6 +68,8 @@ class Timing(NamedTuple):
 def simp(release: str | None = None, **options: Any) -> peers.Engine:
     if release:
         sys.path.insert(0, release)
+    import inflect  # noqa: F401  A long run imports it sooner or later, which takes seconds once.
+
     from simp_core import Simplifier
 
     if not release:
