@@ -44,7 +44,18 @@ def test_the_beam_notebook_chooses_the_narrowest_beam_that_is_nearly_the_best(tm
     monkeypatch.setenv("SIMP_SWEEP", str(tmp_path / results.TABLE))
     found = run_notebook("beam-sizes.ipynb")
     assert found["choice"] == {"light": 1, "medium": 1, "strong": 2}
-    assert len(found["copies"].lines) == 3
+    assert found["shown"] == ["sari", "copied", "hours"]
+
+
+def test_the_beam_notebook_plots_every_cell_of_the_default_systems_sweep(monkeypatch):
+    monkeypatch.delenv("SIMP_SWEEP", raising=False)
+    monkeypatch.chdir(ROOT / "notebooks")
+    cells = list(Sweep.read(str(ROOT / "jobs/recipes/en/judged-beams.yaml")).cells())
+    found = run_notebook("beam-sizes.ipynb")
+    assert {cell.options.min_confidence for cell in cells} == {None}
+    assert found["shown"] == ["errors", "helped", "sari", "hours"]
+    plotted = {(row["level"], row["beam"]) for rows in found["levels"].values() for row in rows}
+    assert plotted == {(cell.values["level"], cell.values["beam"]) for cell in cells}
 
 
 def test_the_beam_recipes_sweep_the_free_search():
