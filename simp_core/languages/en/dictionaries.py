@@ -106,7 +106,8 @@ def zipf(word: str, code: str = "en") -> float:
 def _frequencies_of_parts(word: str, code: str) -> list[float]:
     if _PLAIN.fullmatch(word):
         return [_frequency(part, code) for part in word.split("-")]
-    from wordfreq import digit_freq, lossy_tokenize, smash_numbers
+    from wordfreq.numbers import digit_freq, smash_numbers
+    from wordfreq.tokens import lossy_tokenize
 
     parts = []
     for part in lossy_tokenize(word, code):
