@@ -201,7 +201,7 @@ def test_the_next_hypothesis_then_a_lighter_level_then_a_wider_beam_then_the_sou
 ):
     calls = []
 
-    def search(model, sources, beam_size, limits, constraints, *_):
+    def search(engine, sources, beam_size, limits, constraints, *_):
         calls.append((beam_size, len(constraints[0]), sources[0].controls.similarity))
         return [[Hypothesis(model.tokenizer.encode(text), 0, True) for text in searches[len(calls) - 1]]]
 

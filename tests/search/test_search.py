@@ -151,11 +151,11 @@ def test_the_best_whole_hypothesis_is_taken_or_else_the_source(model, monkeypatc
 def test_after_running_out_of_memory_batches_are_smaller_and_outputs_the_same(toy_model, monkeypatch, error):
     expected, sizes = Simplifier.load(toy_model, guard=False).simplify(toy.SENTENCES), []
 
-    def cramped(model, sources, *rest):
+    def cramped(engine, sources, *rest):
         sizes.append(len(sources))
         if len(sources) > 3:
             raise error
-        return beam_search(model, sources, *rest)
+        return beam_search(engine, sources, *rest)
 
     monkeypatch.setattr("simp_core.search.batches.beam_search", cramped)
     assert Simplifier.load(toy_model, guard=False).simplify(toy.SENTENCES) == expected
