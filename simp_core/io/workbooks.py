@@ -6,7 +6,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
 import openpyxl
 from openpyxl.cell import Cell, MergedCell
@@ -29,7 +29,8 @@ class Workbook:
             if sum(member.file_size for member in archive.infolist()) > _LARGEST_UNPACKED:
                 raise UnreadableError(f"{path}: unpacks to more than 2 GB; save it as .csv")
             warnings.simplefilter("ignore")  # They are about styles and other parts that hold no text.
-            self._book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            with redirect_stdout(io.StringIO()):  # It prints a missing style's number before it raises.
+                self._book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
 
     def sheets(self, wanted: str | None = None) -> list[str]:
         """Gives the name of the `wanted` sheet, or else those of the sheets that are not hidden."""

@@ -1,5 +1,7 @@
 import json
 import random
+import re
+import zipfile
 
 import pytest
 
@@ -68,3 +70,13 @@ def test_utf8_is_never_taken_for_another_encoding_however_odd_its_text():
     for _ in range(1000):
         text = "".join(generator.choices(pieces, k=generator.choice([3, 10, 60])))
         assert storage.encoding_of(text.encode()) == "utf-8"
+
+
+def test_a_workbook_that_lacks_a_style_is_refused_and_prints_nothing(tmp_path, capsys):
+    write_sheet(str(tmp_path / "whole.xlsx"), [["source", "approved"], PAIR], {})
+    with zipfile.ZipFile(tmp_path / "whole.xlsx") as old, zipfile.ZipFile(tmp_path / "a.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"<cellStyleXfs.*</cellStyleXfs>", b"<cellStyleXfs/>", old.read(name)))
+    with pytest.raises(SimpError, match="not a workbook that simp reads"):
+        read_pairs(str(tmp_path / "a.xlsx"))
+    assert not capsys.readouterr().out
