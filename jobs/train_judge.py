@@ -21,9 +21,9 @@ BySentence = Mapping[str, Sequence[Labelled]]
 
 def weighed(language: str, labels: BySentence) -> dict[str, list[Labelled]]:
     """Adds the model's margins to the labelled edits."""
-    model = fastest(read_model(language))
+    engine = fastest(read_model(language))
     found = with_margins(
-        model, list(labels), [[label.suggestion for label in own] for own in labels.values()]
+        engine, list(labels), [[label.suggestion for label in own] for own in labels.values()]
     )
     result = {}
     for (sentence, own), suggestions in zip(labels.items(), found, strict=True):

@@ -1,7 +1,6 @@
 """Searches any number of sentences, in length-sorted batches that fit the memory."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 
 from simp_core.model.reader import Source
@@ -10,6 +9,8 @@ from simp_core.search.steps import Engine
 
 # In nats: how far behind the best a beam may fall. Less began to change outputs on validation data.
 _SLACK = 4.0
+# These are torch's words on a GPU and on a CPU.
+_OUT_OF_MEMORY = "out of memory", "can't allocate memory"
 
 
 class Batcher:
@@ -54,7 +55,4 @@ class Batcher:
 
 
 def _is_out_of_memory(error: Exception) -> bool:
-    # These are torch's words on a GPU and on a CPU.
-    return isinstance(error, MemoryError) or bool(
-        re.search("out of memory|can't allocate memory", str(error))
-    )
+    return isinstance(error, MemoryError) or any(words in str(error) for words in _OUT_OF_MEMORY)
