@@ -47,8 +47,7 @@ def arms(name: str) -> dict[str, Recipe]:
 def depths() -> dict[str, Recipe]:
     rows = {"lstm": ["lstm"], **{f"layers-{n}": ["scratch", f"model.backbone.layers={n}"] for n in (1, 2, 4)}}
     return {
-        row: read(*own, f"steps={DEPTH_STEPS}", "precision=float32", f"output=runs/ablation/{row}")
-        for row, own in rows.items()
+        row: read(*own, f"steps={DEPTH_STEPS}", f"output=runs/ablation/{row}") for row, own in rows.items()
     }
 
 

@@ -17,8 +17,9 @@ from simp_core.training.baselines import parse_recipe
 from simp_core.training.recipe_files import read_values
 
 DATA = "runs/ja-data"
+BASELINES = ("lexical", "phrase-based")
 # The recipes that a row needs, its own last.
-TRAINED = {name: [name] for name in ("lexical", "phrase-based", "lstm")}
+TRAINED = {name: [name] for name in (*BASELINES, "lstm")}
 TRAINED |= {name: ["base", name] for name in ("plain", "dmass-dcss")}
 # Without its judge, the model rewrites freely, as the paper's systems do.
 FREE = {"model": "ja", "min_confidence": 0}
@@ -35,9 +36,11 @@ BUNDLED: dict[str, dict[str, Any]] = {
 def load(row: str) -> Simplifier:
     if row in BUNDLED:
         return Simplifier.load(**BUNDLED[row])
+    # The recipes ask for bfloat16, which is slow on a CPU without its instructions.
+    overrides = [] if row in BASELINES else ["precision=float32"]
     for name in TRAINED[row]:
         path = f"jobs/recipes/ja/{name}.yaml"
-        train(parse_recipe(read_values(path, []), path))
+        train(parse_recipe(read_values(path, overrides), path))
     return Simplifier.load(f"runs/ja/{row}/model", guard=False)
 
 

@@ -17,7 +17,7 @@ from running import Script, beside, runs, scripts_in, scripts_run_by
 
 from simp_core.corpus.job import Job, Request
 from simp_core.corpus.setup import setup_for
-from simp_core.io.storage import read_table
+from simp_core.io.storage import read_lines, read_table
 from simp_core.options import Options
 from simp_core.rules.importing import import_rules
 
@@ -138,6 +138,20 @@ def test_new_rules_takes_only_rules_that_the_model_lacks(script, toy_en, tiny_da
     assert [line.partition(":")[0] for line in lines] == ["free search, 4 sentences", "default, 4 sentences"]
     with pytest.raises(SystemExit, match="no rule that en lacks"):
         script.run("en", source, source)
+
+
+@runs("benchmarks/confidence.py")
+def test_confidence_makes_each_edit_alone_in_one_band(script):
+    source = "兄は高価な書籍を購入した。"
+    stand_in.write(Path("sample.txt"), [source])
+    script.run("ja", "sample.txt", "edits")
+    assert read_lines("edits/source.txt") == [source] * 3
+    lines = zip(*(read_lines(str(path)) for path in Path("edits").glob("from-*")), strict=True)
+    assert [[output for output in line if output != source] for line in lines] == [
+        ["兄は高い書籍を購入した。"],
+        ["兄は高価な本を購入した。"],
+        ["兄は高価な書籍を買った。"],
+    ]
 
 
 @runs("benchmarks/vocabulary_modes.py")

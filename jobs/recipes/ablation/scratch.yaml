@@ -11,4 +11,3 @@ batch_size: 32
 learning_rate: 0.002
 warmup_steps: 100
 checkpoint_every: 1000
-precision: bfloat16  # On a CPU without bfloat16 instructions, float32 is faster.
