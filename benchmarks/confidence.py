@@ -24,7 +24,7 @@ def single_edits(source: str, result: Result) -> Iterator[tuple[str, float]]:
         if edit.confidence is not None:
             groups[edit.rule or edit.start].append(edit)
     for edits in groups.values():
-        confidence = min(edit.confidence for edit in edits)
+        confidence = min(edit.confidence or 0.0 for edit in edits)
         yield apply_edits(source, edits), max(band for band in BANDS if band <= confidence)
 
 
