@@ -22,6 +22,8 @@ _LOOPBACK = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
 }
+# Work has no room while an autoscaler starts nodes, and Ray Data kills its own actors when a run is stopped.
+_NEEDLESS_WARNINGS = ("infeasible resource requests", "killed by `ray.kill`")
 # A socket's path has at most 103 bytes. Ray adds up to 64 to our folder, whose name takes 14.
 _LONGEST_PARENT = 25
 
@@ -36,8 +38,8 @@ def ray_session(address: str | None = None) -> Iterator[None]:
     with ExitStack() as stack:
         stack.enter_context(mock.patch.dict(os.environ, _QUIET))
         stack.enter_context(_own_signals())
+        stack.enter_context(_without_needless_warnings())
         if address:
-            stack.enter_context(_without_warnings_of_missing_nodes())
             stack.callback(ray.shutdown)
             _join(address)
         else:
@@ -121,12 +123,11 @@ def _without_standard_error() -> Iterator[None]:
 
 
 @contextmanager
-def _without_warnings_of_missing_nodes() -> Iterator[None]:
-    """Ray warns of work that no node has room for, which is normal while an autoscaler starts them."""
+def _without_needless_warnings() -> Iterator[None]:
     print_lines = ray._private.worker.print_to_stdstream
 
     def print_others(message: dict[str, Any], ignore_prefix: bool) -> None:
-        if not any("infeasible resource requests" in line for line in message["lines"]):
+        if not any(part in line for part in _NEEDLESS_WARNINGS for line in message["lines"]):
             print_lines(message, ignore_prefix)
 
     with mock.patch("ray._private.worker.print_to_stdstream", print_others):

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
@@ -86,7 +87,11 @@ def test_sigterm_ends_a_run_with_one_line_and_leaves_nothing(tmp_path, recipe_fi
         folder = re.search(r"=([^=\0]+)/session_", Path(f"/proc/{server}/cmdline").read_text())[1]
         send(process.pid, signal.SIGTERM)
         code = process.wait(120)
-        wait_until(lambda: not processes_named(b"ray", process.pid))
+        with suppress(AssertionError):
+            wait_until(lambda: not processes_named(b"ray", process.pid))
+        assert [
+            Path(f"/proc/{pid}/cmdline").read_text() for pid in processes_named(b"ray", process.pid)
+        ] == []
     finally:
         kill_session(process)
     lines = (tmp_path / "log").read_text().splitlines()
@@ -96,14 +101,21 @@ def test_sigterm_ends_a_run_with_one_line_and_leaves_nothing(tmp_path, recipe_fi
     assert not (tmp_path / "out/_SUCCESS").exists()
 
 
-def test_on_a_cluster_ray_tells_of_a_lost_node_but_not_of_those_that_are_starting(monkeypatch, capsys):
+@pytest.mark.parametrize("address", ["127.0.0.1:9", None])
+def test_ray_tells_of_a_lost_node_but_not_of_starting_nodes_or_stopped_actors(monkeypatch, capsys, address):
     import ray
 
     from simp_core.cluster.session import ray_session
 
     monkeypatch.setattr(ray, "init", lambda **_: None)
-    with ray_session("127.0.0.1:9"):
-        for line in ("There are tasks with infeasible resource requests.", "The node has been marked dead."):
+    # Ray prints a line only once, so each case has its own.
+    lost = f"The {'joined' if address else 'private'} node has been marked dead."
+    with ray_session(address):
+        for line in (
+            "There are tasks with infeasible resource requests.",
+            "Task submit failed. Error: The actor is dead because it was killed by `ray.kill`.",
+            lost,
+        ):
             message = {"lines": [line], "pid": "raylet", "is_err": False}
             ray._private.worker.print_to_stdstream(message, ignore_prefix=True)
-    assert capsys.readouterr().out == "The node has been marked dead.\n"
+    assert capsys.readouterr().out == f"{lost}\n"
