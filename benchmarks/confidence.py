@@ -7,9 +7,8 @@ own edits made on their lines, and copies the other lines, so a band is scored a
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
-from simp_core.io.storage import read_lines
+from simp_core.io import storage
 from simp_core.results import Edit, Result
 from simp_core.rules.edits import apply_edits
 from simp_core.simplifier import Simplifier
@@ -29,7 +28,7 @@ def single_edits(source: str, result: Result) -> Iterator[tuple[str, float]]:
 
 
 def main(model: str, sample: str, folder: str) -> None:
-    sources = read_lines(sample)
+    sources = storage.read_lines(sample)
     results = Simplifier.load(model, min_confidence=BANDS[-1]).simplify(sources)
     rows = [
         (source, *own)
@@ -40,9 +39,10 @@ def main(model: str, sample: str, folder: str) -> None:
     for band in BANDS:
         files[f"from-{band}"] = [output if own == band else source for source, output, own in rows]
         print(f"from {band}: {sum(own == band for _, _, own in rows)} edits")
-    Path(folder).mkdir(parents=True, exist_ok=True)
     for name, lines in files.items():
-        Path(folder, f"{name}.txt").write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        storage.write_bytes(
+            storage.join(folder, f"{name}.txt"), "".join(f"{line}\n" for line in lines).encode()
+        )
 
 
 if __name__ == "__main__":
