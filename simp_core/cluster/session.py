@@ -4,12 +4,12 @@ import logging
 import os
 import signal
 import socket
+import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from functools import partial
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 from unittest import mock
 
@@ -44,10 +44,10 @@ def ray_session(address: str | None = None) -> Iterator[None]:
             _join(address)
         else:
             folder = stack.enter_context(_temporary_folder())
+            stack.enter_context(_in_own_process_groups())
             stack.callback(ray.shutdown, wait_for_processes=True)
             stack.enter_context(_on_loopback())
-            with _outside_our_process_group():
-                _init("local", include_dashboard=False, _temp_dir=folder)
+            _init("local", include_dashboard=False, _temp_dir=folder)
         yield
 
 
@@ -79,15 +79,36 @@ def _own_signals() -> Iterator[None]:
         yield
 
 
-def _outside_our_process_group() -> AbstractContextManager[object]:
-    """A signal to the whole group, as `timeout` sends, would end Ray, and Ray this process without a word.
+@contextmanager
+def _in_own_process_groups() -> Iterator[None]:
+    """Gives each of Ray's services a process group, and kills those groups on exit.
 
-    On Linux the kernel still ends Ray's processes with this one.
+    In our group, a signal to all of it, as `timeout` sends, would end Ray, and Ray this process without a
+    word. A node that is still starting, or takes over a second to end, leaves its agents and workers running.
+    Only on Linux does the kernel end the services with this process, so elsewhere they stay in our group.
     """
     if sys.platform != "linux":
-        return nullcontext()
-    services = ray._private.services
-    return mock.patch.object(services, "ConsolePopen", partial(services.ConsolePopen, process_group=0))
+        yield
+        return
+
+    def start(*arguments: Any, **options: Any) -> "subprocess.Popen[bytes]":
+        service = subprocess.Popen(*arguments, **options, process_group=0)
+        stack.callback(_kill_group, service)
+        return service
+
+    with (
+        ExitStack() as stack,
+        mock.patch("ray._private.services.ConsolePopen", start),
+        # This keeps the workers in their node's group.
+        mock.patch.dict(os.environ, RAY_process_group_cleanup_enabled="0"),
+    ):
+        yield
+
+
+def _kill_group(leader: "subprocess.Popen[bytes]") -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(leader.pid, signal.SIGKILL)
+    leader.wait()
 
 
 def _join(address: str) -> None:

@@ -17,6 +17,22 @@ from namespaces import loopback_only, plain_environment
 from servers import kill_session, processes_named, wait_until
 
 SIMP = [sys.executable, "-m", "simp_core"]
+# Ray kills a node that takes over a second to end, as on a busy machine. Here it gets no time at all.
+HURRIED_END = """
+import subprocess, ray
+from simp_core.cluster.session import ray_session
+end = ray._private.node.Node.kill_all_processes
+ray._private.node.Node.kill_all_processes = lambda node, **how: end(node, **how | {"allow_graceful": False})
+with ray_session():
+    ray.get(ray.remote(lambda: subprocess.Popen(["sleep", "600"]).pid).remote())
+"""
+
+
+def left_behind(process):
+    """The command lines in an ended process's session. One that has ended and is not yet reaped has none."""
+    with suppress(AssertionError):
+        wait_until(lambda: not processes_named(b"\0", process.pid), 20)
+    return [Path(f"/proc/{pid}/cmdline").read_text() for pid in processes_named(b"\0", process.pid)]
 
 
 @pytest.mark.parametrize("job", ["simplify", pytest.param("train", marks=pytest.mark.thorough)])
@@ -59,14 +75,15 @@ def test_a_first_run_under_a_long_tmpdir_stays_on_loopback_is_quiet_and_leaves_n
 
 @pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
 @pytest.mark.parametrize(
-    ("job", "send"),
+    ("job", "send", "moment"),
     [
-        ("simplify", os.killpg),
-        pytest.param("simplify", os.kill, marks=pytest.mark.thorough),
-        pytest.param("train", os.killpg, marks=pytest.mark.thorough),
+        ("simplify", os.killpg, "working"),
+        ("simplify", os.kill, "starting"),
+        pytest.param("simplify", os.kill, "working", marks=pytest.mark.thorough),
+        pytest.param("train", os.killpg, "working", marks=pytest.mark.thorough),
     ],
 )
-def test_sigterm_ends_a_run_with_one_line_and_leaves_nothing(tmp_path, recipe_file, job, send):
+def test_sigterm_ends_a_run_with_one_line_and_leaves_nothing(tmp_path, recipe_file, job, send, moment):
     toy.write_lines(tmp_path / "in.txt", toy.numbered(range(2000)))
     arguments = {
         "simplify": ["in.txt", "out", "--model", "copy", "--shard-rows", "1"],
@@ -82,16 +99,16 @@ def test_sigterm_ends_a_run_with_one_line_and_leaves_nothing(tmp_path, recipe_fi
         )
     try:
         written = {"simplify": "out/part-*", "train": "out/tensorboard/*"}[job]
-        wait_until(lambda: process.poll() is not None or any(tmp_path.glob(written)))
+        has_come = {
+            "starting": lambda: processes_named(b"ray::DashboardAgent", process.pid),
+            "working": lambda: any(tmp_path.glob(written)),
+        }[moment]
+        wait_until(lambda: process.poll() is not None or has_come())
         [server] = processes_named(b"gcs_server", process.pid)[:1]
         folder = re.search(r"=([^=\0]+)/session_", Path(f"/proc/{server}/cmdline").read_text())[1]
         send(process.pid, signal.SIGTERM)
         code = process.wait(120)
-        with suppress(AssertionError):
-            wait_until(lambda: not processes_named(b"ray", process.pid))
-        assert [
-            Path(f"/proc/{pid}/cmdline").read_text() for pid in processes_named(b"ray", process.pid)
-        ] == []
+        assert left_behind(process) == []
     finally:
         kill_session(process)
     lines = (tmp_path / "log").read_text().splitlines()
@@ -99,6 +116,16 @@ def test_sigterm_ends_a_run_with_one_line_and_leaves_nothing(tmp_path, recipe_fi
     assert code == 143
     assert not Path(folder).exists()
     assert not (tmp_path / "out/_SUCCESS").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
+def test_a_node_that_gets_no_time_to_end_leaves_no_process():
+    process = subprocess.Popen([sys.executable, "-c", HURRIED_END], start_new_session=True)
+    try:
+        assert process.wait(180) == 0
+        assert left_behind(process) == []
+    finally:
+        kill_session(process)
 
 
 @pytest.mark.parametrize("address", ["127.0.0.1:9", None])
