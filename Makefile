@@ -16,7 +16,7 @@ test: .venv/installed-dev
 
 # The slow tests that `make test` has only in short form, such as 20 kills of the driver.
 test-thorough: .venv/installed-dev
-	$(PYTEST) -m thorough $(ARGS)
+	$(PYTEST) --numprocesses 2 --dist worksteal -m thorough $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
