@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import io
+import os
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -64,7 +65,10 @@ def beside(name):
     neighbours = [path.stem for path in folder.glob("*.py")]
     shadowed = {name: sys.modules.pop(name) for name in neighbours if name in sys.modules}
     try:
-        with mock.patch("sys.path", [str(folder), *sys.path]):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(sys, "path", [str(folder), *sys.path])
+            # Ray gives its workers the script's folder only if `__main__` is a file, which xdist's is not.
+            patch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
             yield
     finally:
         for neighbour in neighbours:

@@ -196,9 +196,7 @@ def test_rule_table_generates_rules_in_the_form_of_simple_ppdb(script):
 
 @pytest.mark.thorough
 @runs("benchmarks/rule_table.py")
-def test_rule_table_imports_and_matches(script, toy_en, monkeypatch):
-    # Its actor imports the script. Ray passes on that folder only if `__main__` is a file, unlike xdist's.
-    monkeypatch.setenv("PYTHONPATH", str(script.path.parent), prepend=os.pathsep)
+def test_rule_table_imports_and_matches(script, toy_en):
     output = script.run(Path.cwd(), stand_in.write(Path("in.txt"), toy.SENTENCES[:2]), LINES=50)
     assert "opening in an actor" in output
     assert len(read_table("rules.parquet")) > 40
